@@ -1,0 +1,2 @@
+//! podplan
+fn main() {}
