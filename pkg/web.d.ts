@@ -1,0 +1,2 @@
+export * from "./wasm/podplan.js";
+export { default, default as init } from "./wasm/podplan.js";

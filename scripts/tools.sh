@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# Makes sure that the named groups of tools are there: scripts/tools.sh rust wasm node cluster browser
+# A suitable tool on PATH is left alone. Any other is installed under $PODPLAN_TOOLS, in a folder
+# that make/tools.mk puts on PATH, so the next run finds it like any other.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+tools=${PODPLAN_TOOLS:?run this through make, which sets the tools folder and PATH}
+
+RUST=1.96.0
+WASM_PACK=0.14.0
+BINARYEN=121
+NODE=22.22.0
+KUBERNETES=1.34.3
+ETCD=3.4.16
+HELM=4.2.0
+
+fail() {
+  echo "podplan: $*" >&2
+  exit 1
+}
+
+# at_least MINIMUM COMMAND...: is the first version that the command prints recent enough?
+at_least() {
+  local minimum=$1 found
+  shift
+  found=$("$@" 2>/dev/null | grep -oE '[0-9]+(\.[0-9]+)+|[0-9]{3}' | sed -n 1p) || return 1
+  printf '%s\n' "$minimum" "$found" | sort -C -V
+}
+
+# from_conda FOLDER PACKAGE=VERSION...
+from_conda() {
+  local prefix=$tools/$1 installer
+  shift
+  installer=$(command -v micromamba || command -v mamba || command -v conda) ||
+    fail "install micromamba, mamba or conda, or put these on PATH: $*"
+  echo "Installing $* into $prefix" >&2
+  rm -rf "$prefix"
+  "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+  hash -r
+}
+
+need_rust() {
+  local minimum
+  minimum=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+  at_least "$minimum" rustc --version &&
+    [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] &&
+    cargo clippy --version &>/dev/null && cargo fmt --version &>/dev/null ||
+    from_conda rust "rust=$RUST" "rust-std-wasm32-unknown-unknown=$RUST"
+}
+
+need_wasm() {
+  at_least 0.13 wasm-pack --version || from_conda wasm-pack "wasm-pack=$WASM_PACK"
+  at_least "$BINARYEN" wasm-opt --version || from_conda binaryen "binaryen=$BINARYEN"
+
+  # The command must be of exactly the crate's version, which conda-forge does not carry.
+  local version
+  version=$(sed -n 's/^wasm-bindgen = .*"=\([0-9.]*\)".*/\1/p' Cargo.toml)
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||
+    env -u CARGO_TARGET_DIR CARGO_PROFILE_DEV_DEBUG=false cargo install wasm-bindgen-cli --debug \
+      --force --version "$version" --bin wasm-bindgen --root "$tools/wasm-bindgen"
+}
+
+need_node() {
+  at_least 20.19 node --version && command -v npm >/dev/null || from_conda node "nodejs=$NODE"
+}
+
+need_cluster() {
+  at_least 3.4 etcd --version || from_conda etcd "etcd=$ETCD"
+  at_least 1.30 kube-apiserver --version || from_conda kube-apiserver "kubernetes-server=$KUBERNETES"
+  at_least 1.30 kubectl version --client || from_conda kubectl "kubernetes-client=$KUBERNETES"
+  at_least 3.12 helm version --short || from_conda helm "kubernetes-helm=$HELM"
+}
+
+# conda-forge has no Chromium. Root on Debian means a container or a CI machine, so use apt there.
+need_browser() {
+  if ! scripts/find-chromium.sh &>/dev/null && [ -z "${CHROMIUM:-}" ] &&
+    [ "$EUID" = 0 ] && grep -qsx ID=debian /etc/os-release; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-liberation
+  fi
+  scripts/find-chromium.sh >/dev/null
+}
+
+for group in "$@"; do
+  "need_$group"
+done
