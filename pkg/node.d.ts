@@ -1,2 +1,0 @@
-export * from "./wasm/podplan.js";
-export { default, default as init } from "./wasm/podplan.js";

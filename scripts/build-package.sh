@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Builds pkg/wasm/. With --dev, quickly and unoptimised.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+profile=(--profile wasm)
+[ "${1:-}" != --dev ] || profile=(--dev)
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+
+# The crate compiles once. The web target gives the ES module; the Node target gives CommonJS, and
+# types that are free of the web loader's `any` and of the DOM.
+for target in web nodejs; do
+  wasm-pack --log-level warn build --mode no-install --no-pack --no-opt "${profile[@]}" \
+    --target "$target" --out-dir "$stage/$target" . -- --locked --no-default-features --features wasm
+done
+cmp "$stage"/{web,nodejs}/podplan_bg.wasm
+
+if [ "${1:-}" != --dev ]; then
+  wasm-opt -Os --strip-debug --strip-producers "$stage/web/podplan_bg.wasm" -o "$stage/web/podplan_bg.wasm"
+fi
+
+rm -rf pkg/wasm
+mkdir pkg/wasm
+cp "$stage/web/podplan.js" "$stage/nodejs/podplan.d.ts" pkg/wasm/
+cp "$stage/nodejs/podplan.js" pkg/wasm/podplan.cjs
+cp "$stage/nodejs/podplan.d.ts" pkg/wasm/podplan.d.cts
+cp "$stage/web/podplan_bg.wasm" pkg/wasm/
