@@ -3,7 +3,7 @@ import { Agent, request } from "node:https";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AnyObject, type Kind, type KubeObject, typeOf } from "./kinds.js";
+import { type AnyObject, type Kind, type KubeObject, typeOf } from "./kinds.ts";
 
 export type Query = Record<string, string>;
 
@@ -233,11 +233,16 @@ export class Client {
     const { body, query = {}, contentType = "application/json" } = options;
     const url = new URL(path, this.url);
     for (const [key, value] of Object.entries(query)) url.searchParams.set(key, value);
-    const headers = { authorization: `Bearer ${this.token}`, "content-type": contentType };
+    const payload = typeof body === "string" ? body : (JSON.stringify(body) ?? "");
+    const headers = {
+      authorization: `Bearer ${this.token}`,
+      "content-type": contentType,
+      "content-length": Buffer.byteLength(payload),
+    };
     return new Promise((resolve, reject) => {
       request(url, { method, headers, agent: this.#agent, ...(signal && { signal }) }, resolve)
         .on("error", reject)
-        .end(body === undefined || typeof body === "string" ? body : JSON.stringify(body));
+        .end(payload);
     });
   }
 }

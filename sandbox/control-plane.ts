@@ -1,8 +1,8 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client } from "./client.js";
-import { Process, freePort } from "./process.js";
+import { Client } from "./client.ts";
+import { Process, freePort } from "./process.ts";
 
 /** A program from `KUBEBUILDER_ASSETS` if it is there, else from the PATH. */
 export function tool(name: string): string {

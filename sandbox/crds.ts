@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { API_VERSIONS, type KindName, type KubeObject } from "./kinds.js";
+import { API_VERSIONS, type KindName, type KubeObject } from "./kinds.ts";
 
 const SHARED = fileURLToPath(new URL("../../shared/kubeblocks/", import.meta.url));
 

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
-import { type WaitOptions, waitFor } from "./wait.js";
+import { type WaitOptions, waitFor } from "./wait.ts";
 
 const children = new Set<ChildProcess>();
 const folders = new Set<string>();

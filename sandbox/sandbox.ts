@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Client, ignoring } from "./client.js";
-import { ControlPlane, type ControlPlaneOptions, tool } from "./control-plane.js";
-import { minimalCrds } from "./crds.js";
-import type { KubeObject } from "./kinds.js";
-import { type Outcome, Process, type ProcessOptions, removeFolder, temporaryFolder } from "./process.js";
-import { waitFor } from "./wait.js";
+import { Client, ignoring } from "./client.ts";
+import { ControlPlane, type ControlPlaneOptions, tool } from "./control-plane.ts";
+import { minimalCrds } from "./crds.ts";
+import type { KubeObject } from "./kinds.ts";
+import { type Outcome, Process, type ProcessOptions, removeFolder, temporaryFolder } from "./process.ts";
+import { waitFor } from "./wait.ts";
 
 /** The root of the checkout. */
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
