@@ -1,1 +1,41 @@
-//! podplan
+//! Which pods and disks a KubeBlocks scale creates and deletes, and whether it will finish.
+//!
+//! Every function here is pure: objects and the time go in, an answer comes out.
+
+// In layers: a module imports only from those above it.
+pub mod diagnostic;
+
+pub mod api;
+
+pub mod input;
+
+pub mod instances;
+
+pub mod derived;
+
+pub mod validate;
+
+pub mod plan;
+
+pub mod convert;
+
+pub mod progress;
+
+pub mod status;
+
+pub mod reconcile;
+
+pub mod simulate;
+
+pub mod admission;
+
+pub mod explain;
+
+pub mod render;
+
+#[cfg(feature = "wasm")]
+mod wasm;
+
+pub use diagnostic::{Code, Diagnostic, Severity};
+pub use input::{File, Input, redact};
+pub use plan::{Goal, Options, Report, Suggestion, plan, suggest};

@@ -1,0 +1,161 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::meta::{annotation, is_legacy, items, label};
+use super::{Component, Faults, Member, Meta, OpsRequest, QueueEntry, read_queue};
+use crate::diagnostic::wording::quoted;
+use crate::diagnostic::{Code, Diagnostic};
+
+/// A KubeBlocks Cluster of either API version.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Cluster {
+    /// Which object it is.
+    pub meta: Meta,
+    /// Whether it is of the API that KubeBlocks 0.7 to 0.9 serve.
+    pub is_legacy: bool,
+    /// Whether it has a `status` or a `resourceVersion`, and so came from an API server.
+    pub is_stored: bool,
+    /// Its `status.phase`.
+    pub phase: Option<String>,
+    /// Its queue of requests; `None` if the annotation cannot be read.
+    pub queue: Option<Vec<QueueEntry>>,
+    /// The GitOps tool that keeps it as it is in Git.
+    pub managed_by: Option<&'static str>,
+    /// What is wrong with it outside its components.
+    pub faults: Vec<Diagnostic>,
+    components: Vec<Arc<Component>>,
+    positions: Arc<BTreeMap<String, usize>>,
+    members: Arc<BTreeMap<String, Vec<Member>>>,
+}
+
+impl Cluster {
+    /// Reads a Cluster; `document` is its index in the input, if it has one.
+    pub fn read(object: &Value, document: Option<usize>) -> Self {
+        let faults = Faults::new(document);
+        let root = faults.root(object);
+        let spec = root.get("spec");
+        spec.expect_spelling(&["componentSpecs", "shardings", "shardingSpecs"]);
+        let (plain, sharded) = (spec.get("componentSpecs"), spec.either("shardings", "shardingSpecs"));
+        let fields: Vec<_> = plain
+            .items()
+            .map(|field| (field, false))
+            .chain(sharded.items().map(|field| (field, true)))
+            .collect();
+        let mut cluster = Self {
+            meta: Meta::read(&root, document),
+            is_legacy: is_legacy(object),
+            is_stored: !object["status"].is_null() || !object["metadata"]["resourceVersion"].is_null(),
+            phase: object["status"]["phase"].as_str().filter(|phase| !phase.is_empty()).map(str::to_owned),
+            queue: read_queue(object),
+            managed_by: gitops_tool(object),
+            faults: faults.take(),
+            members: Arc::new(legacy_members(object)),
+            ..Self::default()
+        };
+        let mut positions = BTreeMap::<String, usize>::new();
+        for (field, is_sharding) in fields {
+            let mut component =
+                if is_sharding { Component::read_sharding(&field) } else { Component::read(&field) };
+            match positions.get(&component.name) {
+                Some(&first) => {
+                    let problem = format!("repeats {}", quoted(&component.name));
+                    let help = "Give each component and sharding a name of its own.";
+                    faults.take();
+                    field.get("name").report(Code::DUPLICATE_NAME, &problem, help);
+                    Arc::make_mut(&mut cluster.components[first]).faults.extend(faults.take());
+                }
+                None => {
+                    component.faults = faults.take();
+                    positions.insert(component.name.clone(), cluster.components.len());
+                    cluster.components.push(Arc::new(component));
+                }
+            }
+        }
+        cluster.positions = Arc::new(positions);
+        cluster
+    }
+
+    /// Its components, then its shardings.
+    pub fn components(&self) -> &[Arc<Component>] {
+        &self.components
+    }
+
+    /// The index in `components` of the component or sharding of that name.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
+    /// The component or sharding of that name.
+    pub fn component(&self, name: &str) -> Option<&Component> {
+        self.position(name).map(|position| &*self.components[position])
+    }
+
+    /// `<cluster>-<component>`, which starts the names of a component's pods and a sharding's shards.
+    pub fn workload_name(&self, component: &str) -> String {
+        [&self.meta.name, "-", component].concat()
+    }
+
+    /// The roles that a 0.7 or 0.8 Cluster's status gives a component's pods.
+    pub fn members(&self, component: &str) -> &[Member] {
+        self.members.get(component).map_or(&[], Vec::as_slice)
+    }
+
+    /// Replaces the component of the same name.
+    pub fn set_component(&mut self, component: Component) {
+        if let Some(position) = self.position(&component.name) {
+            self.components[position] = Arc::new(component);
+        }
+    }
+
+    /// Takes the spec of an edit, and keeps the status and the queue.
+    pub fn take_spec(&mut self, edited: &Cluster) {
+        self.meta.document = edited.meta.document;
+        self.faults.clone_from(&edited.faults);
+        self.components.clone_from(&edited.components);
+        self.positions = edited.positions.clone();
+    }
+
+    /// The Cluster as it was when the request took its snapshot.
+    #[must_use]
+    pub fn at_snapshot(&self, request: &OpsRequest) -> Cluster {
+        let mut cluster = self.clone();
+        for snapshot in &request.snapshots {
+            if let Some(component) = self.component(&snapshot.component) {
+                cluster.set_component(snapshot.restoring(component));
+            }
+        }
+        cluster
+    }
+}
+
+fn gitops_tool(cluster: &Value) -> Option<&'static str> {
+    let has = |key| label(cluster, key).or(annotation(cluster, key));
+    let is_written_by = |manager: &str| {
+        items(&cluster["metadata"]["managedFields"]).iter().any(|fields| fields["manager"] == manager)
+    };
+    let flux_is_off = has("kustomize.toolkit.fluxcd.io/reconcile") == Some("disabled");
+    if has("argocd.argoproj.io/tracking-id").or(has("argocd.argoproj.io/instance")).is_some()
+        || is_written_by("argocd-controller")
+    {
+        Some("Argo CD")
+    } else if (has("kustomize.toolkit.fluxcd.io/name").is_some() && !flux_is_off)
+        || has("helm.toolkit.fluxcd.io/name").is_some()
+    {
+        Some("Flux")
+    } else {
+        None
+    }
+}
+
+fn legacy_members(cluster: &Value) -> BTreeMap<String, Vec<Member>> {
+    let statuses = cluster["status"]["components"].as_object().into_iter().flatten();
+    let members = statuses.map(|(name, status)| (name, Member::read_all(status)));
+    let mut by_component = BTreeMap::new();
+    for (name, members) in members.filter(|(_, members)| !members.is_empty()) {
+        by_component.insert(name.clone(), members);
+    }
+    by_component
+}

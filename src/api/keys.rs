@@ -1,0 +1,20 @@
+//! Labels and annotations that KubeBlocks sets or reads.
+
+/// Label: the Cluster that an object belongs to.
+pub const INSTANCE: &str = "app.kubernetes.io/instance";
+/// Label: `kubeblocks` on what the operator made.
+pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+/// Label: the component, or `<sharding>-<id>` for a shard.
+pub const COMPONENT_NAME: &str = "apps.kubeblocks.io/component-name";
+/// Label: the sharding that a shard belongs to.
+pub const SHARDING_NAME: &str = "apps.kubeblocks.io/sharding-name";
+/// Label: the shard template that a shard was made from.
+pub const SHARD_TEMPLATE: &str = "apps.kubeblocks.io/shard-template";
+/// Label: a pod's role.
+pub const ROLE: &str = "kubeblocks.io/role";
+/// Annotation on a Cluster: its queue of requests.
+pub const QUEUE: &str = "kubeblocks.io/ops-request";
+/// Annotation on a request: `true` drops wrong pod names instead of failing over them.
+pub const IGNORE_VALIDATION: &str = "apps.kubeblocks.io/ignore-strict-horizontal-scale-validation";
+/// Annotation on a claim template: the start of its claims' names.
+pub const PVC_NAME_PREFIX: &str = "apps.kubeblocks.io/pvc-name-prefix";

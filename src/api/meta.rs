@@ -1,0 +1,106 @@
+use serde_json::Value;
+
+use super::Field;
+
+/// The kinds of object that podplan reads.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[allow(missing_docs, reason = "each is named as in Kubernetes")]
+#[non_exhaustive]
+pub enum Kind {
+    Cluster,
+    OpsRequest,
+    ComponentDefinition,
+    ShardingDefinition,
+    InstanceSet,
+    Component,
+    Pod,
+    PersistentVolumeClaim,
+    Backup,
+}
+
+impl Kind {
+    /// Every kind.
+    pub const ALL: &[Kind] = &[
+        Kind::Cluster,
+        Kind::OpsRequest,
+        Kind::ComponentDefinition,
+        Kind::ShardingDefinition,
+        Kind::InstanceSet,
+        Kind::Component,
+        Kind::Pod,
+        Kind::PersistentVolumeClaim,
+        Kind::Backup,
+    ];
+
+    /// The kind of an object. Other projects' Clusters and Backups have none.
+    pub fn of(object: &Value) -> Option<Kind> {
+        let name = object.get("kind")?.as_str()?;
+        let kind = *Self::ALL.iter().find(|kind| kind.as_str() == name)?;
+        let api_version = object.get("apiVersion")?.as_str()?;
+        let is_ours = match kind {
+            Kind::Pod | Kind::PersistentVolumeClaim => api_version == "v1",
+            _ => api_version.contains(".kubeblocks.io/"),
+        };
+        is_ours.then_some(kind)
+    }
+
+    /// The value of the object's `kind`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Kind::Cluster => "Cluster",
+            Kind::OpsRequest => "OpsRequest",
+            Kind::ComponentDefinition => "ComponentDefinition",
+            Kind::ShardingDefinition => "ShardingDefinition",
+            Kind::InstanceSet => "InstanceSet",
+            Kind::Component => "Component",
+            Kind::Pod => "Pod",
+            Kind::PersistentVolumeClaim => "PersistentVolumeClaim",
+            Kind::Backup => "Backup",
+        }
+    }
+}
+
+/// Which object this is.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Meta {
+    /// Its name, or its `generateName` if it has none yet.
+    pub name: String,
+    /// Its namespace. A missing one matches any.
+    pub namespace: Option<String>,
+    /// Its index among the input's documents.
+    pub document: Option<usize>,
+}
+
+impl Meta {
+    pub(super) fn read(object: &Field, document: Option<usize>) -> Self {
+        let metadata = object.get("metadata");
+        Self {
+            name: metadata.either("name", "generateName").name().unwrap_or_default().to_owned(),
+            namespace: metadata.get("namespace").name().map(str::to_owned),
+            document,
+        }
+    }
+}
+
+/// Whether the object is of the API that KubeBlocks 0.7 to 0.9 serve.
+pub(super) fn is_legacy(object: &Value) -> bool {
+    object["apiVersion"] == "apps.kubeblocks.io/v1alpha1"
+}
+
+pub(super) fn label<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
+    object["metadata"]["labels"][key].as_str().filter(|value| !value.is_empty())
+}
+
+pub(super) fn annotation<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
+    object["metadata"]["annotations"][key].as_str()
+}
+
+pub(super) fn is_being_deleted(object: &Value) -> bool {
+    !object["metadata"]["deletionTimestamp"].is_null()
+}
+
+/// The items of a list that a controller wrote, where anything else counts as empty.
+pub(super) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}

@@ -1,0 +1,38 @@
+//! The parts of KubeBlocks' objects that podplan reads and writes. Older dialects end here.
+//!
+//! Objects stay `serde_json::Value`s, so that nothing is lost; the types here are views of them.
+//! Reading never fails: what is wrong with an object is kept in its `faults`.
+
+mod backup;
+mod cluster;
+mod component;
+mod definition;
+mod dialect;
+mod entry;
+mod field;
+pub mod keys;
+mod meta;
+mod objects;
+mod observed;
+mod quantity;
+mod queue;
+mod request;
+mod write;
+
+pub use backup::Backup;
+pub use cluster::Cluster;
+pub use component::{
+    ClaimTemplate, Component, Ordinals, Resources, Shape, ShardTemplate, Sharding, Template, WorkloadSpec,
+};
+pub use definition::{Definition, Limits, Role};
+pub use entry::{Direction, Entry, FromBackup, Side, Spelling, TemplateChange};
+pub use field::{Faults, Field};
+pub use meta::{Kind, Meta};
+pub use objects::Objects;
+pub use observed::{Claim, InstanceSet, Member, Pod, Shard};
+pub use quantity::Quantity;
+pub use queue::{QUEUE_CAPACITY, QueueEntry, read_queue, write_queue};
+pub use request::{OpsRequest, Phase, Snapshot};
+pub use write::{component_spec, restore_snapshot, take_snapshot, write_shape, write_shards};
+
+pub(crate) use dialect::group_of;

@@ -1,0 +1,195 @@
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::meta::label;
+use super::{Backup, Claim, Cluster, Definition, InstanceSet, Kind, OpsRequest, Pod, Shard, keys};
+
+/// Positions in a list by key, then by namespace, where `""` is a missing one and matches any.
+#[derive(Clone, Debug, Default)]
+struct Index(BTreeMap<String, BTreeMap<String, Vec<usize>>>);
+
+impl Index {
+    fn add(&mut self, key: &str, namespace: Option<&str>, position: usize) {
+        let by_namespace = self.0.entry(key.to_owned()).or_default();
+        by_namespace.entry(namespace.unwrap_or_default().to_owned()).or_default().push(position);
+    }
+
+    fn find(&self, key: &str, namespace: Option<&str>) -> Vec<usize> {
+        let Some(by_namespace) = self.0.get(key) else { return Vec::new() };
+        let mut positions: Vec<usize> = match namespace {
+            Some(namespace) => {
+                [namespace, ""].iter().filter_map(|key| by_namespace.get(*key)).flatten().copied().collect()
+            }
+            None => by_namespace.values().flatten().copied().collect(),
+        };
+        positions.sort_unstable();
+        positions
+    }
+}
+
+/// The objects of one kind, in the order given.
+#[derive(Clone, Debug)]
+struct Store<T> {
+    items: Vec<T>,
+    index: Index,
+}
+
+impl<T> Default for Store<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), index: Index::default() }
+    }
+}
+
+impl<T> Store<T> {
+    fn add(&mut self, key: &str, namespace: Option<&str>, item: T) {
+        self.index.add(key, namespace, self.items.len());
+        self.items.push(item);
+    }
+
+    fn find<'s>(&'s self, key: &str, namespace: Option<&str>) -> impl Iterator<Item = &'s T> + use<'s, T> {
+        self.index.find(key, namespace).into_iter().map(|position| &self.items[position])
+    }
+}
+
+/// Every object that bears on a plan, read and indexed. In look-ups a missing namespace, on either
+/// side, matches any.
+#[derive(Clone, Debug, Default)]
+pub struct Objects {
+    clusters: Vec<Cluster>,
+    requests: Vec<OpsRequest>,
+    stored_requests: Index,
+    requests_under_way: Index,
+    component_definitions: Store<Definition>,
+    sharding_definitions: Store<Definition>,
+    instance_sets: Store<InstanceSet>,
+    shards: Store<Shard>,
+    pods: Store<Pod>,
+    claims: Store<Claim>,
+    backups: Store<Backup>,
+}
+
+impl<'v> FromIterator<&'v Value> for Objects {
+    fn from_iter<I: IntoIterator<Item = &'v Value>>(values: I) -> Self {
+        let mut objects = Self::default();
+        for (document, value) in values.into_iter().enumerate() {
+            objects.add(value, Some(document));
+        }
+        objects
+    }
+}
+
+impl Objects {
+    /// Reads one more object, and passes over kinds that bear on no plan.
+    pub fn add(&mut self, object: &Value, document: Option<usize>) {
+        let Some(kind) = Kind::of(object) else { return };
+        let name = object["metadata"]["name"].as_str().unwrap_or_default();
+        let namespace = object["metadata"]["namespace"].as_str().filter(|namespace| !namespace.is_empty());
+        match kind {
+            Kind::Cluster => self.clusters.push(Cluster::read(object, document)),
+            Kind::OpsRequest => {
+                let request = OpsRequest::read(object, document);
+                if let Some(phase) = request.phase {
+                    self.stored_requests.add(name, namespace, self.requests.len());
+                    if !phase.is_terminal() {
+                        self.requests_under_way.add(&request.cluster, namespace, self.requests.len());
+                    }
+                }
+                self.requests.push(request);
+            }
+            Kind::ComponentDefinition => self.component_definitions.add(name, None, Definition::read(object)),
+            Kind::ShardingDefinition => self.sharding_definitions.add(name, None, Definition::read(object)),
+            Kind::InstanceSet => self.instance_sets.add(name, namespace, InstanceSet::read(object)),
+            Kind::Component => {
+                if let Some(sharding) = label(object, keys::SHARDING_NAME) {
+                    let cluster = label(object, keys::INSTANCE)
+                        .or_else(|| name.rsplit_once('-')?.0.strip_suffix(sharding)?.strip_suffix('-'));
+                    let key = [cluster.unwrap_or_default(), "/", sharding].concat();
+                    self.shards.add(&key, namespace, Shard::read(object));
+                }
+            }
+            Kind::Pod => {
+                let stem = name.rsplit_once('-').map_or(name, |(stem, _)| stem);
+                self.pods.add(stem, namespace, Pod::read(object));
+            }
+            Kind::PersistentVolumeClaim => self.claims.add(name, namespace, Claim::read(object)),
+            Kind::Backup => self.backups.add(name, namespace, Backup::read(object)),
+        }
+    }
+
+    /// Every Cluster, edits included, in the order given.
+    pub fn clusters(&self) -> &[Cluster] {
+        &self.clusters
+    }
+
+    /// Every request, in the order given.
+    pub fn requests(&self) -> &[OpsRequest] {
+        &self.requests
+    }
+
+    /// The request of that name that has a phase.
+    pub fn stored_request(&self, name: &str, namespace: Option<&str>) -> Option<&OpsRequest> {
+        self.stored_requests.find(name, namespace).first().map(|position| &self.requests[*position])
+    }
+
+    /// The requests on a Cluster that have a phase and have not ended.
+    pub fn requests_under_way(&self, cluster: &str, namespace: Option<&str>) -> Vec<&OpsRequest> {
+        self.requests_under_way
+            .find(cluster, namespace)
+            .into_iter()
+            .map(|position| &self.requests[position])
+            .collect()
+    }
+
+    fn definitions_of(&self, kind: Kind) -> &Store<Definition> {
+        if kind == Kind::ShardingDefinition {
+            &self.sharding_definitions
+        } else {
+            &self.component_definitions
+        }
+    }
+
+    /// Every ShardingDefinition, or every ComponentDefinition.
+    pub fn definitions(&self, kind: Kind) -> &[Definition] {
+        &self.definitions_of(kind).items
+    }
+
+    /// The definition with exactly that name.
+    pub fn definition(&self, kind: Kind, name: &str) -> Option<&Definition> {
+        self.definitions_of(kind).find(name, None).next()
+    }
+
+    /// The InstanceSet of a component or shard.
+    pub fn instance_set(&self, workload: &str, namespace: Option<&str>) -> Option<&InstanceSet> {
+        self.instance_sets.find(workload, namespace).next()
+    }
+
+    /// The Components that stand for a sharding's shards.
+    pub fn shards(&self, cluster: &str, sharding: &str, namespace: Option<&str>) -> Vec<Shard> {
+        self.shards.find(&[cluster, "/", sharding].concat(), namespace).cloned().collect()
+    }
+
+    /// Whether any Pod was given.
+    pub fn has_pods(&self) -> bool {
+        !self.pods.items.is_empty()
+    }
+
+    /// The Pods named `<stem>-<ordinal>`.
+    pub fn pods<'o>(
+        &'o self,
+        stem: &str,
+        namespace: Option<&str>,
+    ) -> impl Iterator<Item = &'o Pod> + use<'o> {
+        self.pods.find(stem, namespace)
+    }
+
+    /// The claim of that name.
+    pub fn claim(&self, name: &str, namespace: Option<&str>) -> Option<&Claim> {
+        self.claims.find(name, namespace).next()
+    }
+
+    /// The Backup of that name.
+    pub fn backup(&self, name: &str, namespace: Option<&str>) -> Option<&Backup> {
+        self.backups.find(name, namespace).next()
+    }
+}

@@ -1,0 +1,175 @@
+//! What controllers report of pods, workloads, shards and claims. None of it can refuse a change,
+//! so whatever cannot be read counts as absent.
+
+use serde_json::Value;
+
+use super::meta::{is_being_deleted, items, label};
+use super::{Quantity, Role, keys};
+
+/// A pod's role, as the status of an InstanceSet or an older Cluster gives it.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Member {
+    /// The pod's name.
+    pub pod: String,
+    /// Its role.
+    pub role: Role,
+    /// Whether the status also says whether that role leads and votes.
+    pub describes_role: bool,
+}
+
+impl Member {
+    pub(super) fn read_all(status: &Value) -> Vec<Self> {
+        let mut members = Vec::new();
+        let mut add = |pod: &Value, role: Role, describes_role: bool| {
+            if let Some(pod) = pod.as_str().filter(|pod| *pod != "Unknown" && !role.name.is_empty()) {
+                members.push(Self { pod: pod.to_owned(), role, describes_role });
+            }
+        };
+        for instance in items(&status["instanceStatus"]) {
+            let name = instance["role"].as_str().unwrap_or_default().to_lowercase();
+            add(&instance["podName"], Role { name, leads: false, votes: false }, false);
+        }
+        for member in items(&status["membersStatus"]) {
+            let role = &member["role"];
+            add(
+                &member["podName"],
+                Role::read(role),
+                role["isLeader"].is_boolean() || role["canVote"].is_boolean(),
+            );
+        }
+        for (set, key, name, leads, votes) in [
+            ("consensusSetStatus", "leader", "leader", true, true),
+            ("consensusSetStatus", "followers", "follower", false, true),
+            ("consensusSetStatus", "learner", "learner", false, false),
+            ("replicationSetStatus", "primary", "primary", true, false),
+            ("replicationSetStatus", "secondaries", "secondary", false, false),
+        ] {
+            let holders = &status[set][key];
+            for holder in holders.as_array().map_or(std::slice::from_ref(holders), Vec::as_slice) {
+                let name = holder["name"].as_str().unwrap_or(name).to_lowercase();
+                add(&holder["pod"], Role { name, leads, votes }, true);
+            }
+        }
+        members
+    }
+}
+
+/// A Pod.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Pod {
+    /// Its name.
+    pub name: String,
+    /// Its role label, in lower case.
+    pub role: Option<String>,
+    /// Whether it is ready; unknown if it has no status.
+    pub is_ready: Option<bool>,
+}
+
+impl Pod {
+    /// Reads a Pod.
+    pub fn read(object: &Value) -> Self {
+        let status = &object["status"];
+        let is_ready = condition(status, "Ready")
+            .is_some_and(|ready| ready["status"] == "True" || ready["status"] == true);
+        let has_verdict = status["conditions"].is_array()
+            || status["phase"].as_str().is_some_and(|phase| phase != "Running");
+        Self {
+            name: object["metadata"]["name"].as_str().unwrap_or_default().to_owned(),
+            role: label(object, keys::ROLE).map(str::to_lowercase),
+            is_ready: has_verdict.then(|| is_ready && !is_being_deleted(object)),
+        }
+    }
+}
+
+/// An InstanceSet: the workload of one component or shard.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct InstanceSet {
+    /// With flat ordinals, those that each template holds; `""` is the default one.
+    pub assigned_ordinals: Vec<(String, Vec<i64>)>,
+    /// The roles that it declares.
+    pub roles: Vec<Role>,
+    /// The roles of its ready pods.
+    pub members: Vec<Member>,
+    /// The pods that are not ready, if its status says.
+    pub unready: Option<Vec<String>>,
+}
+
+impl InstanceSet {
+    /// Reads an InstanceSet.
+    pub fn read(object: &Value) -> Self {
+        let status = &object["status"];
+        let read_assigned = |(template, ordinals): (&String, &Value)| {
+            let values = items(&ordinals["discrete"]).iter().filter_map(Value::as_i64);
+            (template.clone(), values.filter(|value| i32::try_from(*value).is_ok()).collect())
+        };
+        let unready = condition(status, "InstanceReady").and_then(|ready| {
+            if ready["status"] == "True" {
+                return Some(Vec::new());
+            }
+            let names: Value = serde_json::from_str(ready["message"].as_str()?).ok()?;
+            Some(items(&names).iter().filter_map(Value::as_str).map(str::to_owned).collect())
+        });
+        Self {
+            assigned_ordinals: status["assignedOrdinals"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(read_assigned)
+                .collect(),
+            roles: Role::read_all(&object["spec"]["roles"]),
+            members: Member::read_all(status),
+            unready,
+        }
+    }
+}
+
+/// The Component that stands for one shard.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Shard {
+    /// `<cluster>-<sharding>-<id>`.
+    pub name: String,
+    /// The shard template that it belongs to; empty for the default set.
+    pub template: String,
+    /// Whether it is already on its way out.
+    pub is_being_deleted: bool,
+}
+
+impl Shard {
+    /// Reads a Component.
+    pub fn read(object: &Value) -> Self {
+        Self {
+            name: object["metadata"]["name"].as_str().unwrap_or_default().to_owned(),
+            template: label(object, keys::SHARD_TEMPLATE).unwrap_or_default().to_owned(),
+            is_being_deleted: is_being_deleted(object),
+        }
+    }
+}
+
+/// A PersistentVolumeClaim.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Claim {
+    /// The storage that it requests or holds, whichever is more.
+    pub size: Option<Quantity>,
+    /// Whether it is already on its way out.
+    pub is_being_deleted: bool,
+}
+
+impl Claim {
+    /// Reads a PersistentVolumeClaim.
+    pub fn read(object: &Value) -> Self {
+        let requested = Quantity::read(&object["spec"]["resources"]["requests"]["storage"]);
+        Self {
+            size: requested.max(Quantity::read(&object["status"]["capacity"]["storage"])),
+            is_being_deleted: is_being_deleted(object),
+        }
+    }
+}
+
+fn condition<'v>(status: &'v Value, name: &str) -> Option<&'v Value> {
+    items(&status["conditions"]).iter().find(|condition| condition["type"] == name)
+}

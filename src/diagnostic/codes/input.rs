@@ -1,0 +1,14 @@
+//! Bad usage, and input that cannot be read.
+
+codes! {
+    UNREADABLE_INPUT = Error "unreadable-input",
+    INVALID_SYNTAX = Error "invalid-syntax",
+    TAB_INDENTATION = Error "tab-indentation",
+    UNRENDERED_TEMPLATE = Error "unrendered-template",
+    EMPTY_INPUT = Error "empty-input",
+    NOTHING_TO_PLAN = Error "nothing-to-plan",
+    INPUT_TOO_LARGE = Error "input-too-large",
+    NESTING_TOO_DEEP = Error "nesting-too-deep",
+    TOO_MANY_ALIASES = Error "too-many-aliases",
+    INVALID_OPTION = Error "invalid-option",
+}

@@ -1,0 +1,3 @@
+//! What goes wrong against a live cluster or at admission.
+
+codes! {}

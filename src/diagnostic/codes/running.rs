@@ -1,0 +1,3 @@
+//! What goes wrong while a request is carried out or simulated.
+
+codes! {}

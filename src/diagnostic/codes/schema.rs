@@ -1,0 +1,3 @@
+//! Rules that only validation reports.
+
+codes! {}

@@ -1,0 +1,67 @@
+use super::{Code, Diagnostic, Severity, wording};
+
+/// Which warnings become errors and which are silenced.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    denies_warnings: bool,
+    allows_warnings: bool,
+    denied: Vec<Code>,
+    allowed: Vec<Code>,
+}
+
+impl Policy {
+    /// Reads lists of codes, in which `warnings` stands for every warning.
+    ///
+    /// # Errors
+    /// A name is no code, or an error is to be allowed.
+    pub fn new(deny: &[String], allow: &[String]) -> Result<Self, Box<Diagnostic>> {
+        let (denies_warnings, denied) = read_codes(deny)?;
+        let (allows_warnings, allowed) = read_codes(allow)?;
+        if let Some(code) = allowed.iter().find(|code| code.severity() == Severity::Error) {
+            return Err(Box::new(Diagnostic::new(
+                Code::INVALID_OPTION,
+                format!("`{code}` is an error, which cannot be allowed"),
+                "Allow only hazards, other warnings and notes.",
+            )));
+        }
+        Ok(Self { denies_warnings, allows_warnings, denied, allowed })
+    }
+
+    /// Drops what is allowed, raises what is denied, and orders the rest by severity.
+    ///
+    /// A named code beats `warnings`, and of two equals the allowance wins.
+    pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
+        // Sorted first as well, so that a refusal stays ahead of a denied hazard.
+        diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+        diagnostics.retain_mut(|diagnostic| {
+            if diagnostic.is_error() {
+                return true;
+            }
+            let is_warning = diagnostic.severity == Severity::Warning;
+            let is_named_denial = self.denied.contains(&diagnostic.code);
+            if self.allowed.contains(&diagnostic.code)
+                || (is_warning && self.allows_warnings && !is_named_denial)
+            {
+                return false;
+            }
+            if is_named_denial || (is_warning && self.denies_warnings) {
+                diagnostic.severity = Severity::Error;
+            }
+            true
+        });
+        diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+    }
+}
+
+fn read_codes(names: &[String]) -> Result<(bool, Vec<Code>), Box<Diagnostic>> {
+    const WARNINGS: &str = "warnings";
+    let mut codes = Vec::new();
+    for name in names.iter().filter(|name| *name != WARNINGS) {
+        codes.push(Code::named(name).ok_or_else(|| {
+            let nearest = wording::did_you_mean(name, Code::all().map(Code::as_str).chain([WARNINGS]));
+            let help = format!("{nearest}`podplan explain` lists the codes.");
+            Diagnostic::new(Code::INVALID_OPTION, format!("{} is not a code", wording::quoted(name)), help)
+        })?);
+    }
+    Ok((names.iter().any(|name| name == WARNINGS), codes))
+}

@@ -1,0 +1,78 @@
+use serde_json::Value;
+
+use super::scalar;
+
+/// A value as block-style YAML that reads back as the same value, here and in kubectl.
+pub fn to_yaml(value: &Value) -> String {
+    let mut text = String::new();
+    write_value(&mut text, value, 0);
+    text
+}
+
+/// Writes a value whose first line is already indented.
+fn write_value(text: &mut String, value: &Value, indent: usize) {
+    let start_line =
+        |text: &mut String, index: usize| text.push_str(&" ".repeat(if index == 0 { 0 } else { indent }));
+    match value {
+        Value::Object(fields) if !fields.is_empty() => {
+            for (index, (key, value)) in fields.iter().enumerate() {
+                start_line(text, index);
+                write_text(text, key);
+                if value.as_object().is_some_and(|fields| !fields.is_empty())
+                    || value.as_array().is_some_and(|items| !items.is_empty())
+                {
+                    text.push_str(":\n");
+                    text.push_str(&" ".repeat(indent + 2));
+                } else {
+                    text.push_str(": ");
+                }
+                write_value(text, value, indent + 2);
+            }
+        }
+        Value::Array(items) if !items.is_empty() => {
+            for (index, item) in items.iter().enumerate() {
+                start_line(text, index);
+                text.push_str("- ");
+                write_value(text, item, indent + 2);
+            }
+        }
+        Value::String(string) => {
+            write_text(text, string);
+            text.push('\n');
+        }
+        other => {
+            text.push_str(&other.to_string());
+            text.push('\n');
+        }
+    }
+}
+
+fn write_text(text: &mut String, string: &str) {
+    let is_date = string.len() >= 8 && string.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+    let is_plain = string.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '/')
+        && string.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._/".contains(&byte))
+        && scalar::resolve(string).is_none()
+        && !is_date;
+    if is_plain {
+        return text.push_str(string);
+    }
+    text.push('"');
+    for character in string.chars() {
+        match character {
+            '"' | '\\' => text.extend(['\\', character]),
+            '\n' => text.push_str("\\n"),
+            // YAML 1.1 breaks lines at the two separators, and forbids the rest.
+            '\u{2028}'
+            | '\u{2029}'
+            | '\u{feff}'
+            | '\u{fffe}'
+            | '\u{ffff}'
+            | '\0'..='\x1f'
+            | '\x7f'..='\u{9f}' => {
+                text.push_str(&format!("\\u{:04x}", u32::from(character)));
+            }
+            _ => text.push(character),
+        }
+    }
+    text.push('"');
+}

@@ -1,0 +1,37 @@
+use serde_json::Value;
+
+/// What unquoted text means to kubectl, which reads YAML 1.1; `None` if it is just text.
+pub(super) fn resolve(text: &str) -> Option<Value> {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
+        "true" | "True" | "TRUE" | "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => {
+            Some(true.into())
+        }
+        "false" | "False" | "FALSE" | "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => {
+            Some(false.into())
+        }
+        _ if text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => number(text),
+        _ => None,
+    }
+}
+
+fn number(text: &str) -> Option<Value> {
+    if !text.bytes().all(|byte| byte.is_ascii_hexdigit() || b"+-._xXoO".contains(&byte)) {
+        return None;
+    }
+    let text = text.replace('_', "");
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
+    let (digits, radix) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&unsigned[2..], 16),
+        [b'0', b'o' | b'O', ..] => (&unsigned[2..], 8),
+        [b'0', b'b' | b'B', ..] => (&unsigned[2..], 2),
+        [b'0', _, ..] => (unsigned, 8),
+        _ => (unsigned, 10),
+    };
+    if let Some(whole) = i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['+', '-'])) {
+        return Some(if text.starts_with('-') { -whole } else { whole }.into());
+    }
+    let number = text.parse::<f64>().ok().filter(|number| number.is_finite())?;
+    // kubectl sends 3.0 as 3.
+    Some(if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() })
+}

@@ -1,0 +1,362 @@
+//! Builds values and their positions from the parser's events, as kubectl would read them.
+
+use std::collections::BTreeMap;
+
+use granit_parser::{Event, Marker, Parser, ScalarStyle};
+use serde::de::IgnoredAny;
+use serde_json::{Map, Value};
+
+use super::spans::{Span, Spans};
+use super::{File, MAX_BYTES, MAX_DEPTH, MAX_NODES, scalar, syntax};
+use crate::diagnostic::wording::quoted;
+use crate::diagnostic::{Code, Diagnostic};
+
+/// The most keys and values that anchors and aliases may copy.
+const MAX_COPIED_NODES: usize = 1_000_000;
+const REPORTED_DUPLICATES: usize = 20;
+
+/// What an input has used of its limits, over all its files.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Budget {
+    nodes: usize,
+    copied: Size,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Size {
+    nodes: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+#[derive(Clone)]
+struct Node {
+    value: Value,
+    spans: Spans,
+    size: Size,
+}
+
+#[derive(Default)]
+pub(super) struct Parsed {
+    pub documents: Vec<(Value, Spans)>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+struct Reader<'f> {
+    file: &'f File,
+    budget: &'f mut Budget,
+    parsed: Parsed,
+    anchors: BTreeMap<usize, Node>,
+    /// The character indexes of what takes two UTF-16 units, in the text being parsed.
+    wide_characters: Vec<usize>,
+    /// The lines, and the columns of its first line, that stand before that text.
+    offset: (u32, u32),
+}
+
+type Events<'t> = Parser<'t, granit_parser::StrInput<'t>>;
+type Outcome<T> = Result<T, Box<Diagnostic>>;
+
+pub(super) fn parse(file: &File, budget: &mut Budget) -> Parsed {
+    let mut reader = Reader {
+        file,
+        budget,
+        parsed: Parsed::default(),
+        anchors: BTreeMap::new(),
+        wide_characters: Vec::new(),
+        offset: (0, 0),
+    };
+    if let Err(error) = json_stream(&file.text).into_iter().try_for_each(|text| reader.read_text(text)) {
+        reader.parsed = Parsed { documents: Vec::new(), diagnostics: vec![*error] };
+    }
+    reader.parsed
+}
+
+/// Cuts JSON objects that follow each other without `---`, as `jq` prints them; else gives the whole.
+fn json_stream(text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    let mut rest = text;
+    while rest.trim_start().starts_with('{') {
+        let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        let Some(Ok(_)) = stream.next() else { break };
+        let (piece, after) = rest.split_at(stream.byte_offset());
+        if !after.trim_start().starts_with('{') {
+            break;
+        }
+        pieces.push(piece);
+        rest = after;
+    }
+    pieces.push(rest);
+    pieces
+}
+
+impl Reader<'_> {
+    fn read_text(&mut self, text: &str) -> Outcome<()> {
+        self.wide_characters.clear();
+        if !text.is_ascii() {
+            let wide = text.chars().enumerate().filter(|(_, character)| character.len_utf16() == 2);
+            self.wide_characters.extend(wide.map(|(index, _)| index));
+        }
+        let mut events = Parser::new_from_str(text);
+        loop {
+            match self.next(&mut events)? {
+                (Event::StreamEnd { .. }, _) => break,
+                (Event::StreamStart { .. } | Event::DocumentStart { .. }, _) => {}
+                (Event::DocumentEnd { .. }, _) => self.anchors.clear(),
+                (event, span) => {
+                    let node = self.read_node(&mut events, event, span, 0)?;
+                    if !node.value.is_null() {
+                        self.parsed.documents.push((node.value, node.spans));
+                    }
+                }
+            }
+        }
+        if text.len() < self.file.text.len() {
+            let lines = text.matches('\n').count() as u32;
+            let columns = text.rsplit('\n').next().unwrap_or_default().encode_utf16().count() as u32;
+            self.offset = (self.offset.0 + lines, columns + if lines == 0 { self.offset.1 } else { 0 });
+        }
+        Ok(())
+    }
+
+    fn position(&self, marker: &Marker) -> (u32, u32) {
+        let wide_before = |index: usize| self.wide_characters.partition_point(|wide| *wide < index);
+        let wide = wide_before(marker.index()) - wide_before(marker.index().saturating_sub(marker.col()));
+        let indent = if marker.line() == 1 { self.offset.1 } else { 0 };
+        (marker.line() as u32 + self.offset.0, (marker.col() + wide) as u32 + 1 + indent)
+    }
+
+    fn next<'t>(&self, events: &mut Events<'t>) -> Outcome<(Event<'t>, Span)> {
+        match events.next_event() {
+            Some(Ok((event, span))) => {
+                Ok((event, Span { start: self.position(&span.start), end: self.position(&span.end) }))
+            }
+            Some(Err(error)) => {
+                let start = self.position(error.marker());
+                let span = Span { start, end: (start.0, start.1 + 1) };
+                if matches!(error.kind(), granit_parser::ErrorKind::RecursionLimitExceeded) {
+                    return Err(self.too_deep(span));
+                }
+                Err(self.malformed(&error.info(), span))
+            }
+            None => Err(self.malformed("it ends too early", Span::START)),
+        }
+    }
+
+    fn read_node<'t>(
+        &mut self,
+        events: &mut Events<'t>,
+        event: Event<'t>,
+        span: Span,
+        depth: usize,
+    ) -> Outcome<Node> {
+        self.count_node(span)?;
+        let (node, anchor) = match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let is_typed = match tag.as_ref().and_then(|tag| tag.core_suffix()) {
+                    Some(suffix) => matches!(suffix, "int" | "float" | "bool" | "null"),
+                    None => matches!(style, ScalarStyle::Plain { .. }),
+                };
+                let size = Size { nodes: 1, bytes: value.len(), depth: 0 };
+                let typed = is_typed.then(|| scalar::resolve(&value)).flatten();
+                let value = typed.unwrap_or_else(|| Value::String(value.into_owned()));
+                (Node { value, spans: Spans { value: span, ..Spans::default() }, size }, anchor_id)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let size = self.anchors.get(&anchor_id).map(|node| node.size);
+                let size =
+                    size.ok_or_else(|| self.malformed("an alias stands inside its own anchor", span))?;
+                if depth + size.depth > MAX_DEPTH {
+                    return Err(self.too_deep(span));
+                }
+                self.count_copy(size, span)?;
+                (self.anchors[&anchor_id].clone(), 0)
+            }
+            _ if depth >= MAX_DEPTH => return Err(self.too_deep(span)),
+            Event::SequenceStart { anchor_id, .. } => {
+                (self.read_sequence(events, span, depth + 1)?, anchor_id)
+            }
+            Event::MappingStart { anchor_id, .. } => (self.read_mapping(events, span, depth + 1)?, anchor_id),
+            _ => return Err(self.malformed("a value is missing", span)),
+        };
+        if anchor != 0 {
+            self.count_copy(node.size, span)?;
+            self.anchors.insert(anchor, node.clone());
+        }
+        Ok(node)
+    }
+
+    fn read_sequence(&mut self, events: &mut Events, start: Span, depth: usize) -> Outcome<Node> {
+        let (mut items, mut children, mut size) = (Vec::new(), Vec::new(), Size::COLLECTION);
+        loop {
+            let (event, span) = self.next(events)?;
+            if matches!(event, Event::SequenceEnd { .. }) {
+                items.shrink_to_fit();
+                return Ok(collection(items.into(), children, start, size));
+            }
+            let item = self.read_node(events, event, span, depth)?;
+            size.include(item.size);
+            items.push(item.value);
+            children.push(item.spans);
+        }
+    }
+
+    fn read_mapping(&mut self, events: &mut Events, start: Span, depth: usize) -> Outcome<Node> {
+        let (mut written, mut merged, mut size) = (Vec::new(), Vec::new(), Size::COLLECTION);
+        loop {
+            let (event, key_span) = self.next(events)?;
+            let (key, is_merge) = match event {
+                Event::MappingEnd { .. } => break,
+                Event::Scalar { value, style, anchor_id: 0, .. } => {
+                    self.count_node(key_span)?;
+                    let is_plain = matches!(style, ScalarStyle::Plain { .. });
+                    if is_plain && value.starts_with('\u{a0}') {
+                        return Err(Box::new(syntax::no_break_space(self.file, key_span)));
+                    }
+                    // Files that were joined with `cat` keep their byte-order marks.
+                    (value.trim_start_matches('\u{feff}').to_owned(), is_plain && value == "<<")
+                }
+                event => match self.read_node(events, event, key_span, depth)?.value {
+                    Value::String(key) => (key, false),
+                    Value::Array(_) | Value::Object(_) => {
+                        return Err(self.malformed("a key must be text", key_span));
+                    }
+                    key => (key.to_string(), false),
+                },
+            };
+            let (event, span) = self.next(events)?;
+            let mut node = self.read_node(events, event, span, depth)?;
+            size.include(Size {
+                nodes: node.size.nodes + 1,
+                bytes: node.size.bytes + key.len(),
+                ..node.size
+            });
+            if is_merge {
+                self.collect_merged(node.value, node.spans, &mut merged)?;
+            } else {
+                node.spans.key = Some(key_span);
+                written.push((key, node.value, node.spans));
+            }
+        }
+        let mut fields = Map::with_capacity(written.len() + merged.len());
+        let mut children = Vec::with_capacity(written.len() + merged.len());
+        let mut repeats = BTreeMap::new();
+        for (key, value, spans) in written {
+            if let Some(earlier) = fields.get_mut(&key) {
+                *earlier = value;
+                self.warn_of_duplicate(&key, spans.key.unwrap_or(start));
+                repeats.insert(key, spans);
+            } else {
+                fields.insert(key, value);
+                children.push(spans);
+            }
+        }
+        if !repeats.is_empty() {
+            for (key, child) in fields.keys().zip(&mut children) {
+                *child = repeats.remove(key).unwrap_or_else(|| std::mem::take(child));
+            }
+        }
+        for (key, value, spans) in merged {
+            if !fields.contains_key(&key) {
+                fields.insert(key, value);
+                children.push(spans);
+            }
+        }
+        Ok(collection(fields.into(), children, start, size))
+    }
+
+    fn collect_merged(
+        &self,
+        value: Value,
+        spans: Spans,
+        merged: &mut Vec<(String, Value, Spans)>,
+    ) -> Outcome<()> {
+        let children = spans.children.into_vec();
+        match value {
+            Value::Object(fields) => {
+                merged.extend(
+                    fields.into_iter().zip(children).map(|((key, value), spans)| (key, value, spans)),
+                );
+                Ok(())
+            }
+            Value::Array(items) => items
+                .into_iter()
+                .zip(children)
+                .try_for_each(|(item, spans)| self.collect_merged(item, spans, merged)),
+            _ => Err(self.malformed("`<<` merges only mappings", spans.value)),
+        }
+    }
+
+    fn warn_of_duplicate(&mut self, key: &str, span: Span) {
+        if self.parsed.diagnostics.len() < REPORTED_DUPLICATES {
+            let message = format!("{} is set twice; as in kubectl, this last value wins", quoted(key));
+            let help = match key {
+                "apiVersion" | "kind" => "If these are two objects, put a line with `---` between them.",
+                _ => "Remove one of the two.",
+            };
+            let warning = Diagnostic::new(Code::DUPLICATE_KEY, message, help);
+            self.parsed.diagnostics.push(syntax::located(self.file, warning, span));
+        }
+    }
+
+    fn count_node(&mut self, span: Span) -> Outcome<()> {
+        self.budget.nodes += 1;
+        if self.budget.nodes <= MAX_NODES {
+            return Ok(());
+        }
+        let message = format!("the input passes the limit of {MAX_NODES} keys and values");
+        Err(self.refusal(
+            Code::INPUT_TOO_LARGE,
+            message,
+            "Give only the Cluster and the objects that belong to it.",
+            span,
+        ))
+    }
+
+    fn count_copy(&mut self, size: Size, span: Span) -> Outcome<()> {
+        self.budget.copied.include(size);
+        if self.budget.copied.nodes <= MAX_COPIED_NODES && self.budget.copied.bytes <= MAX_BYTES {
+            return Ok(());
+        }
+        let message =
+            format!("anchors and aliases expand past the limit of {MAX_COPIED_NODES} values or 64 MiB");
+        Err(self.refusal(
+            Code::TOO_MANY_ALIASES,
+            message,
+            "Write the repeated parts out, or nest fewer aliases.",
+            span,
+        ))
+    }
+
+    fn too_deep(&self, span: Span) -> Box<Diagnostic> {
+        let message = format!("lists and mappings nest deeper than the limit of {MAX_DEPTH} levels");
+        self.refusal(
+            Code::NESTING_TOO_DEEP,
+            message,
+            "No manifest is this deep; check for unclosed brackets.",
+            span,
+        )
+    }
+
+    fn refusal(&self, code: Code, message: String, help: &str, span: Span) -> Box<Diagnostic> {
+        Box::new(syntax::located(self.file, Diagnostic::new(code, message, help), span))
+    }
+
+    fn malformed(&self, complaint: &str, span: Span) -> Box<Diagnostic> {
+        Box::new(syntax::diagnose(self.file, complaint, span))
+    }
+}
+
+impl Size {
+    const COLLECTION: Self = Self { nodes: 1, bytes: 0, depth: 1 };
+
+    fn include(&mut self, child: Size) {
+        self.nodes = self.nodes.saturating_add(child.nodes);
+        self.bytes = self.bytes.saturating_add(child.bytes);
+        self.depth = self.depth.max(child.depth + 1);
+    }
+}
+
+fn collection(value: Value, children: Vec<Spans>, start: Span, size: Size) -> Node {
+    let head = children.first().map_or(start, |first| first.key.unwrap_or(first.value));
+    Node { value, spans: Spans { key: None, value: head, children: children.into() }, size }
+}

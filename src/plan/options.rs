@@ -1,0 +1,23 @@
+use serde::Deserialize;
+
+use crate::api::Kind;
+
+/// How to plan.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(default, rename_all = "camelCase", rename = "PlanOptions", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Options {
+    /// Plan every change from the present state, instead of each on the result of those before it.
+    pub each: bool,
+    /// Codes, or `warnings`, to turn into errors.
+    pub deny: Vec<String>,
+    /// Codes to silence.
+    pub allow: Vec<String>,
+    /// Add every pod of each Cluster to the report, as runs of ordinals.
+    pub pod_map: bool,
+    /// Kinds of which the input holds all that exist, as when read from a live cluster. An absent
+    /// object of such a kind is absent, instead of unchecked.
+    #[serde(skip)]
+    pub complete: Vec<Kind>,
+}

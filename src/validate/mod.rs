@@ -1,0 +1,3 @@
+//! Rules for requests and Clusters.
+
+pub mod schema;

@@ -1,0 +1,144 @@
+//! Values in and out. A caller's values are touched only through calls that catch, because an
+//! exception that crossed Rust frames would leak their stack and memory.
+//!
+//! Objects cross as JSON text, which the engine writes and reads faster than they can be walked.
+
+use js_sys::JSON;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use wasm_bindgen::prelude::*;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::input::{File, Input, MAX_BYTES, too_large};
+
+#[wasm_bindgen(typescript_custom_section)]
+const INPUT_TYPES: &str = r#"
+/** YAML or JSON text, under the name that positions will carry. */
+export interface NamedFile {
+    name: string;
+    text: string;
+}
+
+/** Text, a Kubernetes object, named files (in a list, or by name), or a list of any of these. */
+export type Input = string | NamedFile | object | readonly (string | NamedFile | object)[];
+"#;
+
+/// Should a fault of ours ever panic, the next call gets a fresh instance.
+#[wasm_bindgen(start, private)]
+fn recover_from_panics() {
+    std::panic::set_hook(Box::new(|_| wasm_bindgen::handler::schedule_reinit()));
+}
+
+/// Reads anything that the `Input` type allows; what it does not becomes the input's diagnostic.
+pub(super) fn read_input(value: &JsValue) -> Input {
+    let mut input = Input::default();
+    if let Err(diagnostic) = add_input(&mut input, value) {
+        input.add_diagnostic(*diagnostic);
+    }
+    input
+}
+
+fn add_input(input: &mut Input, value: &JsValue) -> Result<(), Box<Diagnostic>> {
+    if value.is_string() {
+        input.add_file(File::new(Input::UNNAMED, within_limit(value)?));
+        return Ok(());
+    }
+    match read_json(value)? {
+        Value::Array(items) => items.into_iter().for_each(|item| add_item(input, item)),
+        Value::Object(fields)
+            if fields.values().all(Value::is_string) && !fields.contains_key("kind") && !is_file(&fields) =>
+        {
+            for (name, text) in fields {
+                input.add_file(File::new(name, into_text(text)));
+            }
+        }
+        object @ Value::Object(_) => add_item(input, object),
+        other => return Err(unreadable(&format!("it is {other}"))),
+    }
+    Ok(())
+}
+
+fn is_file(fields: &serde_json::Map<String, Value>) -> bool {
+    !fields.contains_key("kind") && fields.get("text").is_some_and(Value::is_string)
+}
+
+fn add_item(input: &mut Input, mut item: Value) {
+    if item.is_string() {
+        input.add_file(File::new(Input::UNNAMED, into_text(item)));
+    } else if item.as_object().is_some_and(is_file) {
+        let name = item["name"].as_str().unwrap_or(Input::UNNAMED).to_owned();
+        input.add_file(File::new(name, into_text(item["text"].take())));
+    } else {
+        input.add_value(item);
+    }
+}
+
+fn into_text(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        _ => String::new(),
+    }
+}
+
+/// Copies a string in, unless its length alone shows that it is past the limit.
+fn within_limit(text: &JsValue) -> Result<String, Box<Diagnostic>> {
+    if text.unchecked_ref::<js_sys::JsString>().length() as usize > MAX_BYTES {
+        return Err(Box::new(too_large(Input::UNNAMED)));
+    }
+    Ok(text.as_string().unwrap_or_default())
+}
+
+/// Any JavaScript value as JSON; `undefined` is null.
+pub(super) fn read_json(value: &JsValue) -> Result<Value, Box<Diagnostic>> {
+    let text: JsValue = JSON::stringify(value)
+        .map_err(|_| unreadable("it is circular, too deep, or holds something that JSON cannot"))?
+        .into();
+    if !text.is_string() {
+        return Ok(Value::Null);
+    }
+    crate::input::parse_json(&within_limit(&text)?)
+}
+
+/// Reads options; `undefined` and null, for the whole or a field, mean the default.
+pub(super) fn read_options<T: DeserializeOwned + Default>(value: &JsValue) -> Result<T, Box<Diagnostic>> {
+    if value.is_null_or_undefined() {
+        return Ok(T::default());
+    }
+    let invalid = |problem: &str| {
+        let help = "The package's type declarations list the options.";
+        Box::new(Diagnostic::new(
+            Code::INVALID_OPTION,
+            format!("the options cannot be used: {problem}"),
+            help,
+        ))
+    };
+    let Ok(Value::Object(mut fields)) = read_json(value) else {
+        return Err(invalid("they are not a plain object"));
+    };
+    fields.retain(|_, value| !value.is_null());
+    T::deserialize(Value::Object(fields)).map_err(|error| invalid(&error.to_string()))
+}
+
+/// Reads the two arguments that most functions take. Bad options become the input's diagnostic.
+pub(super) fn read_arguments<T: DeserializeOwned + Default>(
+    input: &JsValue,
+    options: &JsValue,
+) -> (Input, T) {
+    let mut input = read_input(input);
+    let options = read_options(options).unwrap_or_else(|diagnostic| {
+        input.add_diagnostic(*diagnostic);
+        T::default()
+    });
+    (input, options)
+}
+
+/// An answer as plain JavaScript values, equal to what the command line prints as JSON.
+pub(super) fn write<T: Serialize>(answer: &T) -> JsValue {
+    serde_json::to_string(answer).ok().and_then(|text| JSON::parse(&text).ok()).unwrap_or(JsValue::NULL)
+}
+
+fn unreadable(problem: &str) -> Box<Diagnostic> {
+    let help = "Pass text, an array of Kubernetes objects, or an array of `{name, text}` files.";
+    Box::new(Diagnostic::new(Code::UNREADABLE_INPUT, format!("the input cannot be read: {problem}"), help))
+}

@@ -1,0 +1,10 @@
+//! The JavaScript bindings. They only move data.
+
+mod boundary;
+mod convert;
+mod derived;
+mod plan;
+mod render;
+mod simulate;
+mod status;
+mod validate;
