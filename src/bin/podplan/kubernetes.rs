@@ -1,1 +1,193 @@
-//! The kubernetes module.
+//! Reaching an API server: the connection flags, the kinds, and errors that say what is missing.
+
+mod object;
+mod service;
+mod watch;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow};
+use kube::api::{Api, ApiResource, DynamicObject};
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::{Client, Config};
+
+pub use self::object::{MAX_DEPTH, Object};
+pub use self::service::{Logs, termination};
+pub use self::watch::watch;
+
+/// Where the API server is, as kubectl would find it.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Kubernetes")]
+pub struct Connection {
+    /// The kubeconfig [default: $KUBECONFIG, ~/.kube/config, then the pod's service account]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context [default: the current one]
+    #[arg(long, value_name = "NAME")]
+    pub context: Option<String>,
+    /// The namespace to work in
+    #[arg(short, long, value_name = "NAME", value_parser = namespace)]
+    pub namespace: Option<String>,
+}
+
+impl Connection {
+    /// A client whose default namespace is `--namespace`, or else the context's. Sends nothing yet.
+    pub async fn connect(&self) -> anyhow::Result<Client> {
+        let mut config = self.config().await?;
+        if let Some(namespace) = &self.namespace {
+            config.default_namespace.clone_from(namespace);
+        }
+        client(config)
+    }
+
+    /// The settings of the context, for a caller that adjusts them before [`client`].
+    pub async fn config(&self) -> anyhow::Result<Config> {
+        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        let named = std::env::var_os("KUBECONFIG").is_some_and(|paths| !paths.is_empty());
+        let kubeconfig = match &self.kubeconfig {
+            Some(path) => Kubeconfig::read_from(path)
+                .with_context(|| format!("cannot read the kubeconfig {}", path.display()))?,
+            // A kubeconfig that was asked for never falls back to another cluster.
+            None if named || self.context.is_some() => {
+                Kubeconfig::read().context("cannot read the kubeconfig")?
+            }
+            None => return Config::infer().await.context("found no cluster; name one with --kubeconfig"),
+        };
+        Config::from_custom_kubeconfig(kubeconfig, &options).await.context("cannot use the kubeconfig")
+    }
+}
+
+/// A client that names podplan in audit logs and `managedFields`.
+pub fn client(mut config: Config) -> anyhow::Result<Client> {
+    let agent = http::HeaderValue::from_static(concat!("podplan/", env!("CARGO_PKG_VERSION")));
+    config.headers.push((http::header::USER_AGENT, agent));
+    Client::try_from(config).context("cannot set up the Kubernetes client")
+}
+
+/// Parses a namespace's name. It becomes part of URLs, so nothing else may pass.
+pub fn namespace(text: &str) -> Result<String, String> {
+    let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    if (1..=63).contains(&text.len()) && text.bytes().all(allowed) {
+        Ok(text.to_owned())
+    } else {
+        Err("a namespace has 1 to 63 lower-case letters, digits and hyphens".to_owned())
+    }
+}
+
+/// A kind of object, in the version that podplan reads and writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kind {
+    /// Empty for the core group.
+    pub group: &'static str,
+    pub version: &'static str,
+    pub kind: &'static str,
+    pub plural: &'static str,
+    pub namespaced: bool,
+}
+
+const APPS: &str = "apps.kubeblocks.io";
+const DATA_PROTECTION: &str = "dataprotection.kubeblocks.io";
+
+impl Kind {
+    pub const OPS_REQUEST: Self =
+        Self::new("operations.kubeblocks.io", "v1alpha1", "OpsRequest", "opsrequests");
+    pub const CLUSTER: Self = Self::new(APPS, "v1", "Cluster", "clusters");
+    pub const COMPONENT: Self = Self::new(APPS, "v1", "Component", "components");
+    pub const COMPONENT_DEFINITION: Self =
+        Self::new(APPS, "v1", "ComponentDefinition", "componentdefinitions").cluster_wide();
+    pub const SHARDING_DEFINITION: Self =
+        Self::new(APPS, "v1", "ShardingDefinition", "shardingdefinitions").cluster_wide();
+    pub const INSTANCE_SET: Self = Self::new("workloads.kubeblocks.io", "v1", "InstanceSet", "instancesets");
+    pub const BACKUP: Self = Self::new(DATA_PROTECTION, "v1alpha1", "Backup", "backups");
+    pub const RESTORE: Self = Self::new(DATA_PROTECTION, "v1alpha1", "Restore", "restores");
+    pub const POD: Self = Self::new("", "v1", "Pod", "pods");
+    pub const CONFIG_MAP: Self = Self::new("", "v1", "ConfigMap", "configmaps");
+    pub const EVENT: Self = Self::new("", "v1", "Event", "events");
+    pub const LEASE: Self = Self::new("coordination.k8s.io", "v1", "Lease", "leases");
+
+    /// A namespaced kind.
+    pub const fn new(
+        group: &'static str,
+        version: &'static str,
+        kind: &'static str,
+        plural: &'static str,
+    ) -> Self {
+        Self { group, version, kind, plural, namespaced: true }
+    }
+
+    /// The same kind, outside any namespace.
+    pub const fn cluster_wide(self) -> Self {
+        Self { namespaced: false, ..self }
+    }
+
+    pub fn api_version(self) -> String {
+        if self.group.is_empty() {
+            self.version.to_owned()
+        } else {
+            format!("{}/{}", self.group, self.version)
+        }
+    }
+
+    pub fn resource(self) -> ApiResource {
+        ApiResource {
+            group: self.group.to_owned(),
+            version: self.version.to_owned(),
+            api_version: self.api_version(),
+            kind: self.kind.to_owned(),
+            plural: self.plural.to_owned(),
+        }
+    }
+
+    /// The objects of this kind in one namespace, or in all for `None`.
+    pub fn api(self, client: &Client, namespace: Option<&str>) -> Api<DynamicObject> {
+        match namespace.filter(|_| self.namespaced) {
+            Some(namespace) => Api::namespaced_with(client.clone(), namespace, &self.resource()),
+            None => Api::all_with(client.clone(), &self.resource()),
+        }
+    }
+
+    /// The name that RBAC rules and CRDs use, such as `clusters.apps.kubeblocks.io`.
+    pub fn full_name(self) -> String {
+        if self.group.is_empty() { self.plural.to_owned() } else { format!("{}.{}", self.plural, self.group) }
+    }
+
+    /// Says why `verb` failed on this kind, naming the CRD or the permission if one is missing.
+    pub fn explain(self, verb: &str, error: &kube::Error) -> anyhow::Error {
+        let name = self.full_name();
+        let kube::Error::Api(status) = error else {
+            let mut cause: &dyn std::error::Error = error;
+            while let Some(deeper) = cause.source() {
+                cause = deeper;
+            }
+            return anyhow!("cannot {verb} {name}: no usable answer from the API server: {cause}");
+        };
+        let said = status.message.trim();
+        match status.code {
+            401 => anyhow!("cannot {verb} {name}: the API server does not accept these credentials"),
+            // Admission can answer 403 too, but only the authorizer names the user.
+            403 if said.contains("forbidden: User ") => {
+                anyhow!("missing permission to {verb} {name}: {said}")
+            }
+            _ if is_missing_kind(error) => anyhow!(
+                "missing CRD {name}: the API server does not serve {} in {}; podplan needs KubeBlocks 1.0 or later",
+                self.kind,
+                self.api_version()
+            ),
+            _ => anyhow!("cannot {verb} {name}: {said}"),
+        }
+    }
+}
+
+/// The HTTP status of a refusal by the API server.
+pub fn status_code(error: &kube::Error) -> Option<u16> {
+    match error {
+        kube::Error::Api(status) => Some(status.code),
+        _ => None,
+    }
+}
+
+/// Whether the API server lacks the whole kind. For an absent object, it names the object.
+pub fn is_missing_kind(error: &kube::Error) -> bool {
+    matches!(error, kube::Error::Api(status)
+        if status.code == 404 && status.details.as_ref().is_none_or(|details| details.name.is_empty()))
+}

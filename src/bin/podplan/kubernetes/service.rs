@@ -1,0 +1,50 @@
+//! What the commands that run in a pod have in common: logs and the signal to stop.
+
+use std::io::{IsTerminal, stderr};
+
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::EnvFilter;
+
+/// The logging flags.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Logs")]
+pub struct Logs {
+    /// How lines on standard error look
+    #[arg(long, value_enum, value_name = "FORMAT", default_value = "json")]
+    log_format: LogFormat,
+    /// The least important lines to keep
+    #[arg(long, value_name = "LEVEL", default_value = "info", value_parser = ["error", "warn", "info", "debug"])]
+    log_level: String,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum LogFormat {
+    /// One object a line
+    Json,
+    /// Words, then key=value fields
+    Text,
+}
+
+impl Logs {
+    /// Starts logging. The libraries' own lines would only repeat podplan's, so they are left out.
+    pub fn start(&self) {
+        let filter = EnvFilter::new(format!("podplan={}", self.log_level));
+        let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr).with_target(false);
+        match self.log_format {
+            LogFormat::Json => logs.json().flatten_event(true).with_span_list(false).init(),
+            LogFormat::Text => logs.with_ansi(stderr().is_terminal()).init(),
+        }
+    }
+}
+
+/// Starts listening for SIGTERM and SIGINT at once; the future ends at the first of them.
+pub fn termination() -> std::io::Result<impl Future<Output = ()> + Send> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+        tracing::info!("shutting down");
+    })
+}
