@@ -9,7 +9,7 @@ SHELL := bash
 .NOTPARALLEL:
 
 # What `make run` plans, and where it serves the page.
-EXAMPLE := examples/manifests
+EXAMPLE := examples/manifests/lose-primary
 PORT := 4173
 
 # Files to depend on.

@@ -23,8 +23,8 @@ test-install: build | tools-browser
 BENCH_TARGETS += bench-node bench-size
 
 bench-node: $(PACKAGE) $(NODE_MODULES)
-	$(NODE) benches/node-speed.ts
-	$(NODE) benches/node-scaling.ts
+	$(NODE) benches/node/speed.ts
+	$(NODE) benches/node/scaling.ts
 
 bench-size: $(PACKAGE) $(NODE_MODULES)
-	$(NODE) --expose-gc benches/node-size.ts
+	$(NODE) --expose-gc benches/node/size.ts

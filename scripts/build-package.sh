@@ -11,7 +11,7 @@ trap 'rm -rf "$stage"' EXIT
 # The crate compiles once. The web target gives the ES module; the Node target gives CommonJS, and
 # types that are free of the web loader's `any` and of the DOM.
 for target in web nodejs; do
-  wasm-pack --log-level warn build --mode no-install --no-pack --no-opt "${profile[@]}" \
+  wasm-pack --log-level error build --mode no-install --no-pack --no-opt "${profile[@]}" \
     --target "$target" --out-dir "$stage/$target" . -- --locked --no-default-features --features wasm
 done
 cmp "$stage"/{web,nodejs}/podplan_bg.wasm
@@ -19,6 +19,9 @@ cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 if [ "${1:-}" != --dev ]; then
   wasm-opt -Os --strip-debug --strip-producers "$stage/web/podplan_bg.wasm" -o "$stage/web/podplan_bg.wasm"
 fi
+
+# Without this line TypeScript takes the glue's private declarations for exports.
+echo 'export {};' >>"$stage/nodejs/podplan.d.ts"
 
 rm -rf pkg/wasm
 mkdir pkg/wasm
