@@ -1,1 +1,34 @@
-//! The render bindings.
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use super::boundary::{read_arguments, write};
+use crate::diagnostic::Diagnostic;
+
+/// A plan as a pull-request comment.
+#[derive(Serialize, tsify::Tsify)]
+pub struct MarkdownPlan {
+    /// The version of this format.
+    version: u32,
+    /// Whether the input could be read and every change is accepted.
+    ok: bool,
+    /// Every diagnostic that the comment shows.
+    diagnostics: Vec<Diagnostic>,
+    /// What `podplan plan -o markdown` prints.
+    markdown: String,
+}
+
+/// Plans as `plan` does, and writes the answer as Markdown.
+#[wasm_bindgen(js_name = renderMarkdown, unchecked_return_type = "MarkdownPlan")]
+pub fn render_markdown(
+    #[wasm_bindgen(unchecked_param_type = "Input")] input: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "PlanOptions")] options: &JsValue,
+) -> JsValue {
+    let (input, options) = read_arguments(input, options);
+    let report = crate::plan(&input, &options);
+    write(&MarkdownPlan {
+        version: report.version,
+        ok: report.ok,
+        diagnostics: report.all_diagnostics().cloned().collect(),
+        markdown: crate::render::markdown(&report),
+    })
+}

@@ -1,1 +1,168 @@
-//! The files module.
+//! Where a command's objects come from: files, folders, standard input and, on request, a live cluster.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use podplan::diagnostic::Source;
+use podplan::diagnostic::wording::{did_you_mean, quoted};
+use podplan::input::{MAX_BYTES, too_large};
+use podplan::{Code, Diagnostic, File, Input};
+use walkdir::{DirEntry, WalkDir};
+
+pub struct Live {
+    pub input: Input,
+    pub complete: Vec<podplan::api::Kind>,
+}
+
+const STANDARD_INPUT: &str = "<stdin>";
+const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+
+/// Files, with `--live` beside them.
+#[derive(clap::Args)]
+pub struct SourceArgs {
+    #[command(flatten)]
+    pub files: FileArgs,
+}
+
+impl SourceArgs {
+    /// Reads the files and then, with `--live`, the Clusters that they or `clusters` name.
+    pub fn read(&self, _clusters: &[String]) -> anyhow::Result<Live> {
+        Ok(Live { input: self.files.read(), complete: Vec::new() })
+    }
+}
+
+/// Files alone.
+#[derive(clap::Args)]
+pub struct FileArgs {
+    /// A YAML or JSON file, a folder of them, or - for standard input; repeat it for more
+    #[arg(short = 'f', long = "filename", alias = "file", value_name = "FILE|DIR|-", num_args = 1..)]
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+    /// Read the folders inside a folder too
+    #[arg(short = 'R', long)]
+    recursive: bool,
+}
+
+impl FileArgs {
+    /// Reads every path in order. What cannot be read becomes a diagnostic of the input.
+    pub fn read(&self) -> Input {
+        let mut reader = Reader { input: Input::default(), bytes_left: Some(MAX_BYTES as u64) };
+        if self.paths.is_empty() {
+            let help =
+                "Name manifests with `-f FILE`, a folder with `-f DIR`, or standard input with `-f -`.";
+            reader.input.add_diagnostic(Diagnostic::new(Code::EMPTY_INPUT, "no input was given", help));
+        }
+        for path in &self.paths {
+            if path == Path::new("-") {
+                reader.add_stream(STANDARD_INPUT, io::stdin().lock(), 0);
+            } else if path.is_dir() {
+                reader.add_folder(path, self.recursive);
+            } else {
+                reader.add_file(path);
+            }
+        }
+        reader.input
+    }
+}
+
+struct Reader {
+    input: Input,
+    /// `None` once the limit is passed, after which nothing more is read.
+    bytes_left: Option<u64>,
+}
+
+impl Reader {
+    fn add_folder(&mut self, folder: &Path, is_recursive: bool) {
+        // Hidden entries are editors' lock files, `.git`, and the second copy in a mounted ConfigMap.
+        let is_hidden =
+            |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let walk = WalkDir::new(folder).min_depth(1).max_depth(if is_recursive { usize::MAX } else { 1 });
+        let mut is_empty = true;
+        for entry in walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
+            match entry {
+                Ok(entry) if is_manifest(&entry) => self.add_file(entry.path()),
+                Ok(_) => continue,
+                Err(error) => self.refuse(&display_name(error.path().unwrap_or(folder)), &error.into(), ""),
+            }
+            is_empty = false;
+        }
+        if is_empty {
+            let message =
+                format!("the folder {} holds no .yaml, .yml or .json file", quoted(&display_name(folder)));
+            let help = "Name the folder that holds the manifests, or add `-R` to read the folders inside it.";
+            self.input.add_diagnostic(Diagnostic::new(Code::EMPTY_INPUT, message, help));
+        }
+    }
+
+    fn add_file(&mut self, path: &Path) {
+        let name = display_name(path);
+        match std::fs::File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))) {
+            Ok((size, file)) => self.add_stream(&name, file, size),
+            Err(error) => self.refuse(&name, &error, &hint(path)),
+        }
+    }
+
+    /// `size` is what the file system knows in advance, which for a pipe is 0.
+    fn add_stream(&mut self, name: &str, stream: impl Read, size: u64) {
+        let Some(bytes_left) = self.bytes_left else { return };
+        let mut bytes = Vec::new();
+        if size <= bytes_left
+            && let Err(error) = stream.take(bytes_left + 1).read_to_end(&mut bytes)
+        {
+            return self.refuse(name, &error, "");
+        }
+        self.bytes_left = bytes_left.checked_sub(size.max(bytes.len() as u64));
+        if self.bytes_left.is_none() {
+            return self.input.add_diagnostic(too_large(name));
+        }
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed {
+            return self.input.add_diagnostic(not_text(name, &text, encoding.name()));
+        }
+        let file = File::new(name, text);
+        drop(bytes);
+        self.input.add_file(file);
+    }
+
+    fn refuse(&mut self, name: &str, error: &io::Error, hint: &str) {
+        let message = format!("{} cannot be read: {error}", quoted(name));
+        let help = format!("{hint}Check the path and its permissions.");
+        self.input.add_diagnostic(Diagnostic::new(Code::UNREADABLE_INPUT, message, help));
+    }
+}
+
+fn is_manifest(entry: &DirEntry) -> bool {
+    let extension = entry.path().extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !entry.path().is_dir()
+}
+
+/// Without a leading `./`, with which GitHub does not find the file of an annotation.
+fn display_name(path: &Path) -> String {
+    let shown = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
+    shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// What was probably meant by a path that cannot be opened.
+fn hint(path: &Path) -> String {
+    if path.to_string_lossy().contains("://") {
+        return "podplan fetches no URLs; download the file, or pipe it to `-f -`. ".to_owned();
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let others = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    if path.symlink_metadata().is_ok() { String::new() } else { did_you_mean(&name, others) }
+}
+
+/// Points at the first character that the decoder had to replace.
+fn not_text(name: &str, text: &str, encoding: &str) -> Diagnostic {
+    let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+    let line = before.split('\n').count() as u32;
+    let column = before.rsplit('\n').next().unwrap_or_default().encode_utf16().count() as u32 + 1;
+    let message = format!("{} is not valid {encoding}", quoted(name));
+    let help = "Save it as UTF-8, or as UTF-16 with a byte-order mark.";
+    let mut diagnostic = Diagnostic::new(Code::UNREADABLE_INPUT, message, help);
+    diagnostic.source =
+        Some(Source { file: name.to_owned(), line, column, end_line: line, end_column: column + 1 });
+    diagnostic
+}

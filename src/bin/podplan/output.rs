@@ -1,1 +1,153 @@
-//! The output module.
+//! What every command shares on the way out: formats, policy flags, streams and exit statuses.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::Context;
+use podplan::render::{self, TextOptions};
+use podplan::{Diagnostic, Input, Options, Report};
+use serde::Serialize;
+
+/// Longer lines are hard to read, however wide the terminal.
+const WIDEST_TEXT: usize = 120;
+
+/// The formats of a command whose answer is diagnostics.
+#[derive(Clone, Copy, Eq, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// For people
+    Text,
+    /// What the JavaScript function returns
+    Json,
+    /// A pull-request comment
+    #[value(alias = "md")]
+    Markdown,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+/// The formats of any other command.
+#[derive(Clone, Copy, Eq, PartialEq, clap::ValueEnum)]
+pub enum PlainFormat {
+    /// For people
+    #[value(alias = "yaml")]
+    Text,
+    /// What the JavaScript function returns
+    Json,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct PolicyArgs {
+    /// Turn a warning or note into an error; `warnings` stands for every warning
+    #[arg(long, value_name = "CODE|warnings", value_delimiter = ',')]
+    pub deny: Vec<String>,
+    /// Silence a warning or note
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    pub allow: Vec<String>,
+}
+
+impl PolicyArgs {
+    /// The default options for planning, with this policy.
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.deny.clone_from(&self.deny);
+        options.allow.clone_from(&self.allow);
+        options
+    }
+}
+
+/// 0 if accepted, 2 for bad usage or unreadable input, and 1 for any other refusal.
+pub fn exit_status<'a>(ok: bool, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> ExitCode {
+    ExitCode::from(if is_unreadable(diagnostics) { 2 } else { u8::from(!ok) })
+}
+
+fn is_unreadable<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> bool {
+    diagnostics.into_iter().any(|diagnostic| diagnostic.is_error() && diagnostic.code.is_unreadable_input())
+}
+
+/// Prints a report. As text, one about unreadable input goes to standard error.
+pub fn print_report(format: Format, report: &Report, input: &Input, lists_all: bool) -> anyhow::Result<()> {
+    match format {
+        Format::Text if is_unreadable(report.all_diagnostics()) => {
+            eprint(&render::text(report, input, text_options(&io::stderr())));
+            Ok(())
+        }
+        Format::Text => {
+            let mut options = text_options(&io::stdout());
+            options.all = lists_all;
+            print(&render::text(report, input, options))
+        }
+        Format::Json => print_json(report),
+        Format::Markdown => print(&render::markdown(report)),
+        Format::Sarif => print_json(&render::sarif(report)),
+        Format::Github => print(&render::github(report)),
+    }
+}
+
+/// Prints `answer` as JSON, or its diagnostics in any other format. Text and Markdown end with
+/// `summary`, unless the input was unreadable.
+pub fn print_diagnostics(
+    format: Format,
+    answer: &impl Serialize,
+    diagnostics: &[Diagnostic],
+    input: &Input,
+    summary: &str,
+) -> anyhow::Result<()> {
+    let with_summary = |text: String| format!("{text}{}{summary}\n", if text.is_empty() { "" } else { "\n" });
+    match format {
+        Format::Text if is_unreadable(diagnostics) => {
+            eprint_diagnostics(diagnostics, input);
+            Ok(())
+        }
+        Format::Text => {
+            print(&with_summary(render::text_diagnostics(diagnostics, input, text_options(&io::stdout()))))
+        }
+        Format::Json => print_json(answer),
+        Format::Markdown if is_unreadable(diagnostics) => print(&render::markdown_diagnostics(diagnostics)),
+        Format::Markdown => print(&with_summary(render::markdown_diagnostics(diagnostics))),
+        Format::Sarif => print_json(&render::sarif_diagnostics(diagnostics)),
+        Format::Github => print(&render::github_diagnostics(diagnostics)),
+    }
+}
+
+/// Shows diagnostics on standard error, beside an answer that goes to standard output.
+pub fn eprint_diagnostics(diagnostics: &[Diagnostic], input: &Input) {
+    eprint(&render::text_diagnostics(diagnostics, input, text_options(&io::stderr())));
+}
+
+/// Colour and wrapping as the stream and the environment allow.
+pub fn text_options<S: anstream::stream::RawStream + IsTerminal>(stream: &S) -> TextOptions {
+    let mut options = TextOptions::default();
+    options.color = AutoStream::choice(stream) != ColorChoice::Never;
+    options.width = IsTerminal::is_terminal(stream).then_some(WIDEST_TEXT);
+    options
+}
+
+/// Writes to standard output, without ANSI styles unless it is a terminal that wants them.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    let mut stream = anstream::stdout().lock();
+    unless_closed(stream.write_all(text.as_bytes()).and_then(|()| stream.flush()))
+}
+
+/// Writes indented JSON to standard output.
+pub fn print_json(answer: &impl Serialize) -> anyhow::Result<()> {
+    let mut stream = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
+    let written = serde_json::to_writer_pretty(&mut stream, answer).map_err(io::Error::from);
+    unless_closed(written.and_then(|()| writeln!(stream)).and_then(|()| stream.flush()))
+}
+
+/// Writes to standard error.
+pub fn eprint(text: &str) {
+    // With standard error closed there is no one left to tell.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+/// A reader that has seen enough, such as `head`, is no failure, and the verdict stays the exit status.
+fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to standard output"),
+    }
+}

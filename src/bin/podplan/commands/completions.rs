@@ -1,8 +1,39 @@
+//! `podplan completions`
+
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, CommandFactory};
+use clap_complete::Shell;
+use podplan::{Code, Severity};
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not written yet")
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  source <(podplan completions bash)")]
+pub struct Args {
+    /// The shell
+    shell: Shell,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut command = crate::Cli::command().mut_subcommands(|command| command.mut_args(with_codes));
+    // Into memory first, because the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut command, "podplan", &mut script);
+    output::print(&String::from_utf8(script)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Lists the codes for the shell only; when a command runs, the library checks them.
+fn with_codes(argument: Arg) -> Arg {
+    let names: Vec<_> = match argument.get_id().as_str() {
+        "code" => Code::all().map(Code::as_str).collect(),
+        "deny" | "allow" => {
+            let codes = Code::all().filter(|code| code.severity() != Severity::Error);
+            codes.map(Code::as_str).chain(["warnings"]).collect()
+        }
+        _ => return argument,
+    };
+    argument.value_parser(PossibleValuesParser::new(names))
 }

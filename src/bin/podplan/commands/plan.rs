@@ -1,8 +1,52 @@
+//! `podplan plan`
+
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use podplan::api::Kind;
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not written yet")
+use crate::files::SourceArgs;
+use crate::output::{self, Format, PolicyArgs};
+
+const EXAMPLES: &str = "\
+Examples:
+  podplan plan -f cluster.yaml -f request.yaml    a request
+  podplan plan -f live.yaml -f edited.yaml        an edit of the Cluster
+  podplan plan --live -f request.yaml             against the current kubectl context
+  podplan plan -f manifests/ --deny warnings      fail on any hazard";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// The format of the plan
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    output: Format,
+    /// Plan every change from the present state, not on the result of those before it
+    #[arg(long)]
+    each: bool,
+    #[command(flatten)]
+    policy: PolicyArgs,
+    /// List every pod and disk in the text, instead of folding long runs
+    #[arg(long)]
+    all: bool,
+    /// The files hold all objects of this kind, so an absent one is missing instead of unchecked
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kind_parser(), hide_possible_values = true)]
+    complete: Vec<Kind>,
+}
+
+fn kind_parser() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.as_str()))
+        .try_map(|name| Kind::ALL.iter().copied().find(|kind| kind.as_str() == name).ok_or("not a kind"))
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let read = args.source.read(&[])?;
+    let mut options = args.policy.options();
+    options.each = args.each;
+    options.complete = [read.complete, args.complete].concat();
+    let report = podplan::plan(&read.input, &options);
+    output::print_report(args.output, &report, &read.input, args.all)?;
+    Ok(output::exit_status(report.ok, report.all_diagnostics()))
 }

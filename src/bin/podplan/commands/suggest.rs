@@ -1,8 +1,136 @@
+//! `podplan suggest`
+
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use podplan::diagnostic::wording::quoted;
+use podplan::{Goal, render};
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not written yet")
+use crate::files::SourceArgs;
+use crate::output::{self, PlainFormat};
+
+const EXAMPLES: &str = "\
+The YAML goes to standard output, and its plan to standard error.
+
+Examples:
+  podplan suggest -f state.yaml --replicas 2 --keep-leader
+  podplan suggest -f state.yaml --replace shop-mysql-1 > request.yaml
+  podplan suggest --live --cluster shop --template large=2 --as patch";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// Write an OpsRequest, or a JSON patch of the Cluster for Git
+    #[arg(long = "as", value_name = "FORM", default_value = "request")]
+    form: Form,
+    /// The request's name, instead of one made from the goal
+    #[arg(long)]
+    name: Option<String>,
+    /// The format of the answer
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    output: PlainFormat,
+    #[command(flatten)]
+    goal: GoalArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Form {
+    Request,
+    Patch,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Goal")]
+struct GoalArgs {
+    /// The Cluster, with --live or if the input has several
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
+    /// The component or sharding, unless there is only one or the named pods show which
+    #[arg(long, value_name = "NAME")]
+    component: Option<String>,
+    /// The replicas to end with
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    replicas: Option<i32>,
+    /// Remove this pod or shard
+    #[arg(long, value_name = "POD", value_delimiter = ',')]
+    remove: Vec<String>,
+    /// Remove this pod or shard, and add a new one in its place
+    #[arg(long, value_name = "POD", value_delimiter = ',')]
+    replace: Vec<String>,
+    /// Bring this offline pod back
+    #[arg(long, value_name = "POD", value_delimiter = ',')]
+    restore: Vec<String>,
+    /// The replicas that an instance template ends with; an unknown name makes a new template
+    #[arg(long, value_name = "NAME=N", value_delimiter = ',', value_parser = template_size)]
+    template: Vec<(String, i32)>,
+    /// The shards to end with
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    shards: Option<i32>,
+    /// This pod or shard must stay
+    #[arg(long, value_name = "POD", value_delimiter = ',')]
+    keep: Vec<String>,
+    /// The pod that leads must stay
+    #[arg(long)]
+    keep_leader: bool,
+}
+
+/// A sign is refused, because whoever types `+2` means a change.
+fn count(text: &str) -> Result<i32, String> {
+    let count = text.parse().ok().filter(|_| !text.starts_with(['+', '-']));
+    count.ok_or_else(|| format!("give the total to end with, from 0 to {}", i32::MAX))
+}
+
+fn template_size(text: &str) -> Result<(String, i32), String> {
+    let (name, size) = text.split_once('=').ok_or("write the template and its replicas, as in large=2")?;
+    Ok((name.to_owned(), count(size)?))
+}
+
+impl Args {
+    fn goal(&self) -> anyhow::Result<Goal> {
+        let mut templates = BTreeMap::new();
+        for (name, size) in &self.goal.template {
+            if templates.insert(name.clone(), *size).is_some_and(|other| other != *size) {
+                anyhow::bail!("--template gives two sizes for {}", quoted(name));
+            }
+        }
+        let mut goal = Goal::default();
+        goal.cluster.clone_from(&self.goal.cluster);
+        goal.component.clone_from(&self.goal.component);
+        goal.replicas = self.goal.replicas;
+        goal.remove.clone_from(&self.goal.remove);
+        goal.replace.clone_from(&self.goal.replace);
+        goal.restore.clone_from(&self.goal.restore);
+        goal.templates = templates;
+        goal.shards = self.goal.shards;
+        goal.keep.clone_from(&self.goal.keep);
+        goal.keep_leader = self.goal.keep_leader;
+        goal.name.clone_from(&self.name);
+        goal.form = match self.form {
+            Form::Request => podplan::plan::Form::Request,
+            Form::Patch => podplan::plan::Form::Patch,
+        };
+        Ok(goal)
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let goal = args.goal()?;
+    let input = args.source.read(goal.cluster.as_slice())?.input;
+    let suggestion = podplan::suggest(&input, &goal);
+    match args.output {
+        PlainFormat::Json => output::print_json(&suggestion)?,
+        PlainFormat::Text => {
+            let options = output::text_options(&std::io::stderr());
+            let mut remarks = vec![render::text_diagnostics(&suggestion.diagnostics, &input, options)];
+            remarks.extend(suggestion.plan.iter().map(|plan| render::text_plan(plan, &input, options)));
+            let gap = if suggestion.text.is_empty() { "" } else { "\n" };
+            for remark in remarks.iter().filter(|remark| !remark.is_empty()) {
+                output::eprint(&format!("{remark}{gap}"));
+            }
+            output::print(&suggestion.text)?;
+        }
+    }
+    Ok(output::exit_status(suggestion.ok, &suggestion.diagnostics))
 }

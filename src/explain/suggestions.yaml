@@ -1,0 +1,27 @@
+# Goals that a request cannot reach, and requests that cannot be converted.
+
+- code: invalid-goal
+  summary: The goal is empty, contradicts itself, or names something that the Cluster lacks.
+  details: Give at least one of `--replicas`, `--remove`, `--replace`, `--restore`, `--template` and `--shards`.
+  sample:
+    component: {}
+    run: podplan suggest -f sample.yaml --remove demo-db-1 --keep demo-db-1
+  miss: {run: podplan suggest -f sample.yaml --remove demo-db-1 --keep demo-db-2}
+
+- code: goal-unreachable
+  summary: Neither a request nor an edit reaches exactly the goal.
+  details: Every suggestion is planned before it is shown, and none gave the pods asked for. Ask for less.
+  sample:
+    component: {}
+    run: podplan suggest -f sample.yaml --replicas 1 --keep demo-db-1 --keep demo-db-2
+  miss: {run: podplan suggest -f sample.yaml --replicas 2 --keep demo-db-1 --keep demo-db-2}
+
+- code: needs-cluster-edit
+  summary: No request reaches the goal, so the suggestion is a Cluster patch.
+  details: |
+    A request cannot bring back a far ordinal, name pods under flat ordinals or choose a shard. Apply the patch, or
+    make the same edit in Git.
+  sample:
+    component: {offlineInstances: [demo-db-7]}
+    run: podplan suggest -f sample.yaml --restore demo-db-7
+  miss: {component: {offlineInstances: [demo-db-1, demo-db-7]}, run: podplan suggest -f sample.yaml --restore demo-db-1}

@@ -1,0 +1,130 @@
+//! The sentences that open and close a plan, in every format.
+
+use std::collections::BTreeSet;
+
+use super::printable;
+use crate::diagnostic::wording::{counted, joined};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::plan::{Capacity, ChangeKind, Plan, Totals};
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Verdict {
+    Harmless,
+    Hazardous,
+    /// KubeBlocks would accept it, but the policy does not.
+    Denied,
+    Refused,
+}
+
+impl Verdict {
+    pub fn of(plan: &Plan) -> Self {
+        let is_denial = |diagnostic: &Diagnostic| diagnostic.code.severity() != Severity::Error;
+        match (plan.ok, plan.diagnostics.first()) {
+            (true, Some(first)) if first.severity == Severity::Warning => Verdict::Hazardous,
+            (true, _) => Verdict::Harmless,
+            (false, Some(first)) if is_denial(first) => Verdict::Denied,
+            (false, _) => Verdict::Refused,
+        }
+    }
+}
+
+/// `Request drop-1 on Cluster prod/shop`, with each name passed through `mark`.
+pub(super) fn title(plan: &Plan, mark: fn(&str) -> String) -> String {
+    let cluster = match &plan.namespace {
+        Some(namespace) if !plan.cluster.is_empty() => {
+            format!("Cluster {}", mark(&format!("{namespace}/{}", plan.cluster)))
+        }
+        _ if plan.cluster.is_empty() => "no Cluster".to_owned(),
+        _ => format!("Cluster {}", mark(&plan.cluster)),
+    };
+    let request = plan.request.as_deref().filter(|name| !name.is_empty());
+    let request = request.map_or_else(String::new, |name| format!(" {}", mark(name)));
+    match plan.kind {
+        ChangeKind::Request => format!("Request{request} on {cluster}"),
+        ChangeKind::Rollback => format!("Rollback of request{request} on {cluster}"),
+        ChangeKind::Edit => format!("Edit of {cluster}"),
+    }
+}
+
+/// `Accepted with 2 warnings`.
+pub(super) fn verdict(plan: &Plan) -> String {
+    let count = |severity| plan.diagnostics.iter().filter(|found| found.severity == severity).count() as i64;
+    match Verdict::of(plan) {
+        Verdict::Harmless => "Accepted".to_owned(),
+        Verdict::Hazardous => format!("Accepted with {}", counted(count(Severity::Warning), "warning")),
+        Verdict::Denied => "Denied by policy".to_owned(),
+        Verdict::Refused => format!("Refused with {}", counted(count(Severity::Error), "error")),
+    }
+}
+
+/// `1 pod and 1 disk to delete; cpu -2, memory -8Gi, storage -50Gi.`
+pub(super) fn totals(plan: &Plan) -> String {
+    if Verdict::of(plan) == Verdict::Refused {
+        return "nothing is planned.".to_owned();
+    }
+    let Totals { pods_created, pods_deleted, volumes_created, volumes_deleted, volumes_kept, .. } =
+        plan.totals;
+    let shards = plan.components.iter().filter_map(|component| component.shard_changes.as_ref());
+    let (shards_created, shards_deleted) = shards
+        .fold((0, 0), |(created, deleted), shards| (created + shards.created, deleted + shards.deleted));
+    let mut clauses = Vec::new();
+    for (counts, verb) in [
+        ([shards_created, pods_created, volumes_created], "create"),
+        ([shards_deleted, pods_deleted, volumes_deleted], "delete"),
+        ([0, 0, volumes_kept], "keep"),
+    ] {
+        let things = counts.into_iter().zip(["shard", "pod", "disk"]).filter(|(count, _)| *count > 0);
+        let things: Vec<_> = things.map(|(count, noun)| counted(count, noun)).collect();
+        if !things.is_empty() {
+            clauses.push(format!("{} to {verb}", joined(things, 0)));
+        }
+    }
+    let counts = if clauses.is_empty() { "no pod comes or goes".to_owned() } else { clauses.join(", ") };
+    match capacity(&plan.totals.capacity) {
+        Some(capacity) => format!("{counts}; {capacity}."),
+        None => format!("{counts}."),
+    }
+}
+
+/// `cpu +2, memory +4Gi`, unless nothing changes.
+pub(super) fn capacity(capacity: &Capacity) -> Option<String> {
+    let changes = [("cpu", capacity.cpu), ("memory", capacity.memory), ("storage", capacity.storage)];
+    let changes = changes.into_iter().filter(|(_, change)| !change.is_zero());
+    let changes: Vec<_> = changes
+        .map(|(name, change)| format!("{name} {}{change}", if change.is_negative() { "" } else { "+" }))
+        .collect();
+    (!changes.is_empty()).then(|| changes.join(", "))
+}
+
+/// `3 changes: 2 accepted, 1 refused.`, if there are several.
+pub(super) fn tally(plans: &[Plan]) -> Option<String> {
+    let count =
+        |verdicts: &[Verdict]| plans.iter().filter(|plan| verdicts.contains(&Verdict::of(plan))).count();
+    let counts = [
+        (count(&[Verdict::Harmless, Verdict::Hazardous]), "accepted"),
+        (count(&[Verdict::Denied]), "denied"),
+        (count(&[Verdict::Refused]), "refused"),
+    ];
+    let counts = counts.into_iter().filter(|(count, _)| *count > 0);
+    let counts: Vec<_> = counts.map(|(count, verdict)| format!("{count} {verdict}")).collect();
+    (plans.len() > 1).then(|| format!("{} changes: {}.", plans.len(), counts.join(", ")))
+}
+
+/// Whether the diagnostic goes into the one line that `unchecked` gives.
+pub(super) fn is_unchecked_note(diagnostic: &Diagnostic) -> bool {
+    diagnostic.code == Code::UNCHECKED && !diagnostic.is_error()
+}
+
+/// What the `unchecked` notes say, as one line, if there are any.
+pub(super) fn unchecked(diagnostics: &[Diagnostic]) -> Option<String> {
+    const SHOWN: usize = 4;
+    let mut seen = BTreeSet::new();
+    let notes = diagnostics.iter().filter(|found| is_unchecked_note(found) && seen.insert(&found.message));
+    let mut messages: Vec<_> = notes.map(|note| printable(&note.message)).collect();
+    if messages.len() > SHOWN + 1 {
+        let more = format!("{} more in `-o json`", messages.len() - SHOWN);
+        messages.truncate(SHOWN);
+        messages.push(more);
+    }
+    (!messages.is_empty()).then(|| messages.join("; "))
+}
