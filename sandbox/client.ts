@@ -105,7 +105,11 @@ export class Client {
   }
 
   /** Like `get`, but an absent object is `undefined`. */
-  find<T extends AnyObject = KubeObject>(kind: Kind, namespace: string, name: string): Promise<T | undefined> {
+  find<T extends AnyObject = KubeObject>(
+    kind: Kind,
+    namespace: string,
+    name: string,
+  ): Promise<T | undefined> {
     return this.get<T>(kind, namespace, name).catch(ignoring(404));
   }
 
@@ -229,7 +233,12 @@ export class Client {
     return reply.body as T;
   }
 
-  #send(method: string, path: string, options: RequestOptions, signal?: AbortSignal): Promise<IncomingMessage> {
+  #send(
+    method: string,
+    path: string,
+    options: RequestOptions,
+    signal?: AbortSignal,
+  ): Promise<IncomingMessage> {
     const { body, query = {}, contentType = "application/json" } = options;
     const url = new URL(path, this.url);
     for (const [key, value] of Object.entries(query)) url.searchParams.set(key, value);

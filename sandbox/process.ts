@@ -87,7 +87,11 @@ export class Process {
       child.on("close", (status) => {
         this.running = false;
         children.delete(child);
-        resolve({ status: child.pid === undefined ? null : status, stdout: this.stdout, stderr: this.stderr });
+        resolve({
+          status: child.pid === undefined ? null : status,
+          stdout: this.stdout,
+          stderr: this.stderr,
+        });
       });
     });
   }
@@ -110,7 +114,11 @@ export class Process {
   }
 
   /** Like `waitFor`, but gives up with the process's last words as soon as it exits. */
-  async waitUntil(what: string, probe: () => boolean | Promise<boolean>, options?: WaitOptions): Promise<void> {
+  async waitUntil(
+    what: string,
+    probe: () => boolean | Promise<boolean>,
+    options?: WaitOptions,
+  ): Promise<void> {
     let reached = false as boolean;
     const settled = async () => {
       const { running } = this;

@@ -35,7 +35,11 @@ export interface AuditEvent {
   stageTimestamp: string;
 }
 
-type Crd = KubeObject<{ group: string; names: { kind: string }; versions: { name: string; served: boolean }[] }>;
+type Crd = KubeObject<{
+  group: string;
+  names: { kind: string };
+  versions: { name: string; served: boolean }[];
+}>;
 
 /** A throwaway Kubernetes API server. Every program started through it is given its kubeconfig. */
 export class Sandbox {
@@ -82,7 +86,9 @@ export class Sandbox {
   }
 
   async createNamespace(name: string): Promise<string> {
-    await this.client.create({ apiVersion: "v1", kind: "Namespace", metadata: { name } }).catch(ignoring(409));
+    await this.client
+      .create({ apiVersion: "v1", kind: "Namespace", metadata: { name } })
+      .catch(ignoring(409));
     return name;
   }
 
