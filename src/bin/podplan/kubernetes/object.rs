@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 /// Leaves room, within serde_json's 128 levels, for the list or event around an object.
 pub const MAX_DEPTH: usize = 120;
 
-/// Any object, without its `managedFields`.
+/// Any object. Of `managedFields`, only a Cluster keeps anything: who its managers are.
 ///
 /// Unlike `DynamicObject`, reading one cannot fail, so no object can spoil the list or watch it is in.
 #[derive(Clone, Debug)]
@@ -48,7 +48,13 @@ impl Object {
 impl<'de> Deserialize<'de> for Object {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let too_deep = Cell::new(false);
-        let value = Reader { depth: 0, in_metadata: false, too_deep: &too_deep }.deserialize(deserializer)?;
+        let mut value =
+            Reader { depth: 0, in_metadata: false, too_deep: &too_deep }.deserialize(deserializer)?;
+        if value["kind"] != "Cluster"
+            && let Some(Value::Object(metadata)) = value.get_mut("metadata")
+        {
+            metadata.shift_remove("managedFields");
+        }
         let field = |name: &str| value["metadata"][name].as_str().map(str::to_owned);
         let meta = ObjectMeta {
             name: field("name"),
@@ -131,7 +137,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
-        let inner = Self { depth: self.depth + 1, in_metadata: false, ..self };
+        let inner = Self { depth: self.depth + 1, ..self };
         let mut items = Vec::new();
         while let Some(item) = source.next_element_seed(inner)? {
             items.push(item);
@@ -142,12 +148,16 @@ impl<'de> Visitor<'de> for Reader<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
         let mut fields = Map::new();
         while let Some(key) = source.next_key::<String>()? {
-            if self.in_metadata && key == "managedFields" {
+            // This depth is that of the entries of `managedFields`.
+            if self.in_metadata && self.depth == 3 && key == "fieldsV1" {
                 source.next_value::<IgnoredAny>()?;
                 continue;
             }
-            let inner =
-                Self { depth: self.depth + 1, in_metadata: self.depth == 0 && key == "metadata", ..self };
+            let inner = Self {
+                depth: self.depth + 1,
+                in_metadata: self.in_metadata || (self.depth == 0 && key == "metadata"),
+                ..self
+            };
             fields.insert(key, source.next_value_seed(inner)?);
         }
         Ok(Value::Object(fields))
