@@ -1,8 +1,42 @@
+use std::io::Write;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use podplan::Input;
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not written yet")
+use crate::kubernetes::Connection;
+use crate::live::{self, Session};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The Cluster's name
+    cluster: String,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let input = live::run(read(&args))?;
+    let mut text = String::new();
+    for note in input.diagnostics() {
+        writeln!(std::io::stderr(), "{}: {}", note.code, note.message)?;
+        // Whoever is handed the file should know what it lacks.
+        text += &format!("# {}: {}\n", note.code, note.message);
+    }
+    text += &podplan::redact(&input).text;
+    std::io::stdout().write_all(text.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn read(args: &Args) -> anyhow::Result<Input> {
+    let session = Session::open(&args.connection).await?;
+    let input = session.read_for_changes(&Input::default(), std::slice::from_ref(&args.cluster)).await?.input;
+    let clusters = input.objects().clusters();
+    if clusters.iter().all(|cluster| cluster.meta.name != args.cluster) {
+        return Err(session.absent(
+            "Cluster",
+            &args.cluster,
+            input.documents().iter().take(1).map(|document| &document.value),
+        ));
+    }
+    Ok(input)
 }

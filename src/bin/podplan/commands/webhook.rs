@@ -1,8 +1,48 @@
+use std::net::SocketAddr;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::anyhow;
+use podplan::admission::Settings;
+use podplan::diagnostic::Policy;
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not written yet")
+use crate::kubernetes::{Connection, Logs};
+use crate::webhook::{self, CertificateFiles};
+
+/// Plans that run at once; more wait their turn, which bounds memory.
+const PLANNING_THREADS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address for /validate, /healthz, /readyz and /metrics, all over HTTPS
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:9443")]
+    listen: SocketAddr,
+    #[command(flatten)]
+    certificate: CertificateFiles,
+    /// Deny a hazard, or all of them with `warnings`, unless the object accepts it
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    deny: Vec<String>,
+    /// Say nothing of a hazard or a note
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// A user whose writes always pass; may be repeated
+    #[arg(long, value_name = "USER", default_value = "system:serviceaccount:kb-system:kubeblocks")]
+    operator: Vec<String>,
+    #[command(flatten)]
+    connection: Connection,
+    #[command(flatten)]
+    logs: Logs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut settings = Settings::default();
+    settings.policy =
+        Policy::new(&args.deny, &args.allow).map_err(|error| anyhow!("{}. {}", error.message, error.help))?;
+    settings.operators = args.operator;
+    args.logs.start();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .max_blocking_threads(PLANNING_THREADS)
+        .enable_all()
+        .build()?;
+    runtime.block_on(webhook::serve(args.listen, args.certificate, args.connection, settings))?;
+    Ok(ExitCode::SUCCESS)
 }

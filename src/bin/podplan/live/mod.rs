@@ -1,1 +1,97 @@
-//! The live module.
+//! Commands against a live cluster: reading its state, asking, and following a request.
+
+mod follow;
+pub mod objects;
+mod reader;
+mod served;
+mod session;
+
+use std::process::ExitCode;
+
+use podplan::Input;
+use podplan::api::{Kind, Phase};
+use serde_json::Value;
+
+pub use self::follow::follow;
+pub use self::served::Served;
+pub use self::session::Session;
+use crate::kubernetes::Connection;
+
+/// The flags of a command that can read its present state from a cluster.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct LiveArgs {
+    /// Read the present state from the cluster; without this, nothing touches the network
+    #[arg(long = "live", id = "live", help_heading = "Kubernetes")]
+    pub enabled: bool,
+    #[command(flatten)]
+    pub connection: Connection,
+}
+
+/// An input with the live objects in it.
+pub struct Live {
+    pub input: Input,
+    /// The kinds for which absent means absent.
+    pub complete: Vec<Kind>,
+}
+
+impl LiveArgs {
+    /// With `--live`, adds the present state of `clusters` and of every Cluster that the input names.
+    pub fn extend(&self, input: Input, clusters: &[String]) -> anyhow::Result<Live> {
+        // An answer from files alone must not pass for one about the cluster that a flag names.
+        if !self.enabled && (self.connection.kubeconfig.is_some() || self.connection.context.is_some()) {
+            crate::output::eprint("warning: without --live, --kubeconfig and --context have no effect\n");
+        }
+        if !self.enabled || !input.is_readable() {
+            return Ok(Live { input, complete: Vec::new() });
+        }
+        run(async { Session::open(&self.connection).await?.read_for_changes(&input, clusters).await })
+    }
+
+    /// With `--live`, adds the Clusters and requests with these names, as they are stored. Without
+    /// names it adds those that the input names, and failing that the whole namespace.
+    pub fn extend_named(&self, input: Input, names: &[String]) -> anyhow::Result<Live> {
+        if !self.enabled || !input.is_readable() || (names.is_empty() && !input.documents().is_empty()) {
+            return self.extend(input, &[]);
+        }
+        run(async { Session::open(&self.connection).await?.read_named(&input, names).await })
+    }
+
+    /// The value of `--namespace`.
+    pub fn namespace(&self) -> Option<&str> {
+        self.connection.namespace.as_deref()
+    }
+}
+
+/// Follows the named requests, and the unfinished ones of the named Clusters, to their ends.
+/// Without names, every unfinished request in the namespace.
+pub fn watch(live: &LiveArgs, names: &[String]) -> anyhow::Result<ExitCode> {
+    run(async {
+        let session = Session::open(&live.connection).await?;
+        let (kind, namespace) = (session.served.requests(), session.namespace());
+        let stored = objects::list(&session.client, kind, namespace, None).await;
+        let stored = stored.map_err(|error| kind.explain("list", &error))?;
+        let is_named = |name: &str| names.iter().any(|named| named == name);
+        for name in
+            names.iter().filter(|name| stored.iter().all(|request| objects::name_of(request) != *name))
+        {
+            let clusters = session.served.clusters();
+            let cluster = objects::get(&session.client, clusters, namespace, name).await;
+            if cluster.map_err(|error| clusters.explain("get", &error))?.is_none() {
+                return Err(session.absent("Cluster or request", name, stored.iter()));
+            }
+        }
+        let is_wanted = |request: &Value| {
+            is_named(objects::name_of(request))
+                || (!objects::has_ended(request)
+                    && (names.is_empty() || is_named(objects::cluster_of(request))))
+        };
+        let mut requests: Vec<_> = stored.into_iter().filter(is_wanted).collect();
+        requests.sort_by_key(|request| request["metadata"]["creationTimestamp"].to_string());
+        follow(&session, &live.connection, &requests, Phase::Succeed).await
+    })
+}
+
+/// Runs a command's calls to their end.
+pub fn run<T>(calls: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(calls)
+}

@@ -1,0 +1,188 @@
+//! The stored objects that a review is planned against.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::review::name_of;
+use crate::api::{Cluster, Definition, Kind, OpsRequest, Phase, keys};
+use crate::diagnostic::{Diagnostic, has_errors};
+use crate::plan::Plan;
+use crate::{Input, Options};
+
+/// A view of the API server, usually a set of caches. Definitions have the empty namespace.
+pub trait State {
+    /// One object.
+    fn get(&self, reference: &Reference) -> Option<Arc<Value>>;
+
+    /// The objects of a kind that belong to a Cluster. Requests that have ended may be left out.
+    /// For a kind of definition, all of them.
+    fn of_cluster(&self, kind: Kind, namespace: &str, cluster: &str) -> Vec<Arc<Value>>;
+
+    /// Whether an object of that kind that the view lacks does not exist.
+    fn is_complete(&self, kind: Kind, namespace: &str) -> bool;
+}
+
+/// Names one object.
+#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[non_exhaustive]
+pub struct Reference {
+    /// Its kind.
+    pub kind: Kind,
+    /// Its namespace; empty for a definition.
+    pub namespace: String,
+    /// Its name. A Cluster may give a prefix or a pattern for a definition's.
+    pub name: String,
+}
+
+impl Reference {
+    /// Names an object. The namespace is dropped for a definition.
+    pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
+        let is_definition = matches!(kind, Kind::ComponentDefinition | Kind::ShardingDefinition);
+        Self { kind, namespace: if is_definition { "" } else { namespace }.to_owned(), name: name.to_owned() }
+    }
+}
+
+/// The definitions and Backups that an object in `namespace` names.
+pub fn references(object: &Value, namespace: &str) -> Vec<Reference> {
+    let named = |kind, name: &Option<String>| Some(Reference::new(kind, "", name.as_deref()?));
+    let mut found = Vec::new();
+    match Kind::of(object) {
+        Some(Kind::Cluster) => {
+            for component in Cluster::read(object, None).components() {
+                found.extend(named(Kind::ComponentDefinition, &component.definition));
+                let sharding = component.sharding.as_ref();
+                found.extend(
+                    sharding.and_then(|sharding| named(Kind::ShardingDefinition, &sharding.definition)),
+                );
+            }
+        }
+        Some(Kind::ShardingDefinition) => {
+            found.extend(named(Kind::ComponentDefinition, &Definition::read(object).component_definition));
+        }
+        Some(Kind::OpsRequest) => {
+            for backup in OpsRequest::read(object, None).entries.iter().filter_map(|entry| entry.backup()) {
+                let namespace = backup.namespace.as_deref().unwrap_or(namespace);
+                found.push(Reference::new(Kind::Backup, namespace, &backup.name));
+            }
+        }
+        _ => {}
+    }
+    found
+}
+
+/// A stored request as part of the present state, which the planner will not take for a change:
+/// one that no controller has seen yet is `Pending`, and a `cancel` not yet acted on is dropped.
+pub fn as_present_state(mut request: Value) -> Value {
+    if request["status"]["phase"].as_str().and_then(Phase::named).is_none() {
+        set_phase(&mut request, Phase::Pending.as_str());
+    }
+    if request["status"]["phase"] == "Creating" || request["status"]["phase"] == "Running" {
+        remove(&mut request, "/spec", "cancel");
+    }
+    request
+}
+
+/// A stored request as it was when it was new.
+pub(super) fn as_change(request: &Value) -> Value {
+    let mut request = request.clone();
+    remove(&mut request, "", "status");
+    remove(&mut request, "/spec", "cancel");
+    request
+}
+
+/// The Cluster once nothing runs on it and nothing waits.
+pub(super) fn at_rest(cluster: &Value) -> Value {
+    let mut cluster = cluster.clone();
+    set_phase(&mut cluster, "Running");
+    remove(&mut cluster, "/metadata/annotations", keys::QUEUE);
+    cluster
+}
+
+pub(super) fn set_phase(object: &mut Value, phase: &str) {
+    let Some(fields) = object.as_object_mut() else { return };
+    match fields.get_mut("status").and_then(Value::as_object_mut) {
+        Some(status) => status.insert("phase".into(), phase.into()),
+        None => fields.insert("status".into(), json!({ "phase": phase })),
+    };
+}
+
+pub(super) fn remove(object: &mut Value, parent: &str, key: &str) {
+    if let Some(fields) = object.pointer_mut(parent).and_then(Value::as_object_mut) {
+        fields.shift_remove(key);
+    }
+}
+
+/// All that bears on one Cluster, bar the Cluster itself.
+pub(super) struct Surroundings {
+    /// The requests that have not ended, as stored, the oldest first.
+    pub requests: Vec<Arc<Value>>,
+    /// The definitions and Backups that are named.
+    pub named: BTreeSet<Reference>,
+    objects: Vec<Arc<Value>>,
+    options: Options,
+}
+
+impl Surroundings {
+    /// Gathers what belongs to a Cluster, and whatever `subjects` name.
+    pub fn gather(state: &dyn State, namespace: &str, cluster: &str, subjects: &[&Value]) -> Self {
+        let mut requests = state.of_cluster(Kind::OpsRequest, namespace, cluster);
+        requests.retain(|request| {
+            !request["status"]["phase"].as_str().and_then(Phase::named).is_some_and(Phase::is_terminal)
+        });
+        let created = |request: &Value| request["metadata"]["creationTimestamp"].as_str().map(str::to_owned);
+        requests.sort_by_cached_key(|request| (created(request), name_of(request).to_owned()));
+
+        let parts = [Kind::Component, Kind::InstanceSet, Kind::Pod, Kind::PersistentVolumeClaim];
+        let mut objects: Vec<_> =
+            parts.iter().flat_map(|kind| state.of_cluster(*kind, namespace, cluster)).collect();
+        let mut complete: Vec<_> =
+            Kind::ALL.iter().copied().filter(|kind| state.is_complete(*kind, namespace)).collect();
+
+        let naming = subjects.iter().copied().chain(requests.iter().map(|request| &**request));
+        let mut wanted: Vec<_> = naming.flat_map(|object| references(object, namespace)).collect();
+        let mut named = BTreeSet::new();
+        let mut searched = BTreeSet::new();
+        while let Some(reference) = wanted.pop() {
+            if searched.contains(&reference.kind) || !named.insert(reference.clone()) {
+                continue;
+            }
+            let found = match state.get(&reference) {
+                Some(object) => vec![object],
+                // It may be a prefix or a pattern, which the planner resolves.
+                None if reference.namespace.is_empty() => {
+                    searched.insert(reference.kind);
+                    objects.retain(|object| Kind::of(object) != Some(reference.kind));
+                    state.of_cluster(reference.kind, "", "")
+                }
+                None => {
+                    complete.retain(|kind| {
+                        *kind != reference.kind || state.is_complete(*kind, &reference.namespace)
+                    });
+                    Vec::new()
+                }
+            };
+            wanted.extend(found.iter().flat_map(|object| references(object, namespace)));
+            objects.extend(found);
+        }
+        Self { requests, named, objects, options: Options { complete, ..Options::default() } }
+    }
+
+    /// The plan of the last of `values`, which start with the Cluster.
+    pub fn plan(&self, values: impl IntoIterator<Item = Value>) -> Plan {
+        let others = self.objects.iter().map(|object| Value::clone(object));
+        let mut report = crate::plan(&Input::from_values(others.chain(values)), &self.options);
+        let mut plan = report.plans.pop().unwrap_or_default();
+        if !has_errors(&plan.diagnostics) {
+            plan.diagnostics.extend(report.diagnostics.into_iter().filter(Diagnostic::is_error));
+        }
+        plan
+    }
+
+    /// The plan of one change, beside the requests that are stored.
+    pub fn plan_now(&self, cluster: &Value, change: &Value) -> Plan {
+        let requests = self.requests.iter().map(|request| as_present_state(Value::clone(request)));
+        self.plan([cluster.clone()].into_iter().chain(requests).chain([change.clone()]))
+    }
+}

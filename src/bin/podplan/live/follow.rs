@@ -1,0 +1,245 @@
+//! Following requests to their ends: a line for each change of a phase or a pod, over a progress bar.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::pin::pin;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use futures::StreamExt;
+use indicatif::{ProgressBar, ProgressStyle};
+use kube::runtime::watcher::Event;
+use podplan::api::Phase;
+use serde_json::Value;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::Session;
+use super::objects::name_of;
+use crate::kubernetes::{self, Connection, status_code};
+
+/// What shells report for a command that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+/// A controller gives a request its first phase well within this.
+const UNSEEN_AFTER: Duration = Duration::from_secs(15);
+
+/// Follows stored requests of one namespace. Succeeds if every one ends in `goal`.
+pub async fn follow(
+    session: &Session,
+    connection: &Connection,
+    requests: &[Value],
+    goal: Phase,
+) -> anyhow::Result<ExitCode> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut display = Display::new(requests);
+    let Some(namespace) = requests.first().map(|request| session.namespace_of(request)) else {
+        display.say("No request is under way.");
+        return Ok(ExitCode::SUCCESS);
+    };
+    requests.iter().for_each(|request| display.update(request));
+    let kind = session.served.requests();
+    let mut events = pin!(kubernetes::watch(&session.client, kind, Some(namespace), None));
+    let mut unseen = pin!(futures::FutureExt::fuse(tokio::time::sleep(UNSEEN_AFTER)));
+    let (mut listed, mut is_cut_off) = (Vec::new(), false);
+    while display.unfinished().next().is_some() {
+        let event = tokio::select! {
+            Some(event) = events.next() => event,
+            () = &mut unseen => {
+                display.mention_unseen();
+                continue;
+            }
+            _ = interrupt.recv() => {
+                display.leave(&flags(connection, namespace));
+                return Ok(ExitCode::from(INTERRUPTED));
+            }
+        };
+        match &event {
+            Ok(Event::Init) => listed.clear(),
+            Ok(Event::InitApply(object) | Event::Apply(object) | Event::Delete(object)) => {
+                let Some(request) = &object.value else { continue };
+                display.update(request);
+                match event {
+                    Ok(Event::Delete(_)) => display.lose(|uid| *uid == request["metadata"]["uid"]),
+                    Ok(Event::InitApply(_)) => listed.push(request["metadata"]["uid"].clone()),
+                    _ => {}
+                }
+            }
+            Ok(Event::InitDone) => display.lose(|uid| !listed.contains(uid)),
+            Err((verb, error)) if matches!(status_code(error), Some(401 | 403)) && !is_cut_off => {
+                display.leave(&flags(connection, namespace));
+                return Err(kind.explain(verb, error));
+            }
+            Err((verb, error)) if !is_cut_off => {
+                display.say(&format!("Still trying: {}", kind.explain(verb, error)))
+            }
+            Err(_) => {}
+        }
+        is_cut_off = event.is_err();
+    }
+    display.bar.finish_and_clear();
+    let is_reached = display.requests.iter().all(|request| request.phase == Some(goal));
+    Ok(if is_reached { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The flags that reach the same namespace again, quoted for a shell.
+fn flags(connection: &Connection, namespace: &str) -> String {
+    let kubeconfig = connection.kubeconfig.as_ref().map(|path| path.display().to_string());
+    let mut flags = format!("-n {namespace}");
+    for (flag, value) in [("kubeconfig", kubeconfig), ("context", connection.context.clone())] {
+        let Some(value) = value else { continue };
+        let is_plain =
+            value.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./:@".contains(letter));
+        let value = if is_plain { value } else { format!("'{}'", value.replace('\'', r"'\''")) };
+        flags = format!("{flags} --{flag}={value}");
+    }
+    flags
+}
+
+/// What has been shown of one request.
+#[derive(Default)]
+struct Followed {
+    name: String,
+    uid: Value,
+    phase: Option<Phase>,
+    is_gone: bool,
+    /// Completed and expected.
+    progress: (u64, u64),
+    /// The last line for each pod, shard or component.
+    lines: BTreeMap<String, String>,
+}
+
+struct Display {
+    requests: Vec<Followed>,
+    /// Drawn on standard error, and only if that is a terminal.
+    bar: ProgressBar,
+}
+
+impl Display {
+    fn new(requests: &[Value]) -> Self {
+        let style = ProgressStyle::with_template("{spinner} [{bar:30}] {pos}/{len} {elapsed} {wide_msg}");
+        let bar = ProgressBar::new(0)
+            .with_style(style.unwrap_or(ProgressStyle::default_bar()).progress_chars("=> "));
+        bar.enable_steady_tick(Duration::from_millis(200));
+        let start = |request: &Value| Followed {
+            name: name_of(request).to_owned(),
+            uid: request["metadata"]["uid"].clone(),
+            ..Followed::default()
+        };
+        Self { requests: requests.iter().map(start).collect(), bar }
+    }
+
+    fn unfinished(&self) -> impl Iterator<Item = &Followed> {
+        self.requests
+            .iter()
+            .filter(|request| !request.is_gone && !request.phase.is_some_and(Phase::is_terminal))
+    }
+
+    /// Statuses hold text that others wrote, which must not steer the terminal.
+    fn say(&self, line: &str) {
+        // The request goes on whether or not anyone reads this.
+        let _ = self.bar.suspend(|| writeln!(std::io::stdout(), "{}", line.replace(char::is_control, " ")));
+    }
+
+    fn update(&mut self, request: &Value) {
+        let uid = &request["metadata"]["uid"];
+        let Some(followed) = self.requests.iter_mut().find(|followed| followed.uid == *uid) else { return };
+        for line in followed.update(&request["status"]) {
+            self.say(&line);
+        }
+        self.bar.set_length(self.requests.iter().map(|request| request.progress.1).sum());
+        self.bar.set_position(self.requests.iter().map(|request| request.progress.0).sum());
+        let title = |request: &Followed| {
+            format!("{} {}", request.name, request.phase.map_or("waiting", Phase::as_str))
+        };
+        self.bar.set_message(self.unfinished().map(title).collect::<Vec<_>>().join(", "));
+    }
+
+    fn lose(&mut self, is_gone: impl Fn(&Value) -> bool) {
+        for request in self.unfinished().filter(|request| is_gone(&request.uid)) {
+            self.say(&format!("{}: deleted before it ended", request.name));
+        }
+        self.requests.iter_mut().for_each(|request| request.is_gone |= is_gone(&request.uid));
+    }
+
+    fn mention_unseen(&self) {
+        for request in self.unfinished().filter(|request| request.phase.is_none()) {
+            self.say(&format!(
+                "{}: no controller has taken it yet. Is KubeBlocks or podplan's running?",
+                request.name
+            ));
+        }
+    }
+
+    fn leave(&self, flags: &str) {
+        self.bar.finish_and_clear();
+        for Followed { name, .. } in self.unfinished() {
+            self.say(&format!("Stopped watching; {name} carries on."));
+            self.say(&format!("  To resume: podplan status --live --watch {name} {flags}"));
+            self.say(&format!("  To cancel: podplan cancel {name} {flags}"));
+        }
+    }
+}
+
+impl Followed {
+    /// Takes in a status, and returns the lines for what is new in it.
+    fn update(&mut self, status: &Value) -> Vec<String> {
+        if self.phase.is_some_and(Phase::is_terminal) {
+            return Vec::new();
+        }
+        let mut lines = Vec::new();
+        for (component, reported) in status["components"].as_object().into_iter().flatten() {
+            let message = reported["message"]
+                .as_str()
+                .map(|message| (component.clone(), format!("  {component}: {message}")));
+            let details = reported["progressDetails"].as_array().into_iter().flatten().map(detail_line);
+            for (key, line) in message.into_iter().chain(details) {
+                if self.lines.insert(key, line.clone()).as_ref() != Some(&line) {
+                    lines.push(line);
+                }
+            }
+        }
+        let progress = text(&status["progress"]).split_once('/');
+        let count = |text: &str| text.parse::<u32>().map_or(0, u64::from);
+        self.progress = progress.map_or((0, 0), |(completed, expected)| (count(completed), count(expected)));
+        let phase = Phase::named(text(&status["phase"]));
+        if let Some(phase) = phase.filter(|_| phase != self.phase) {
+            let place = if phase.is_terminal() { lines.len() } else { 0 };
+            lines.insert(place, self.phase_line(phase, status));
+        }
+        self.phase = phase;
+        lines
+    }
+
+    fn phase_line(&self, phase: Phase, status: &Value) -> String {
+        let mut line = format!("{}: {}", self.name, phase.as_str());
+        if let (true, (completed, expected @ 1..)) = (phase.is_terminal(), self.progress) {
+            line = format!("{line} ({completed}/{expected})");
+        }
+        let conditions = status["conditions"].as_array().into_iter().flatten();
+        let explains = |condition: &&Value| {
+            condition["type"] == phase.as_str()
+                || (condition["type"] == "Validated" && condition["status"] == "False")
+        };
+        match conditions.rev().find(explains).map(|condition| text(&condition["message"])) {
+            Some(why) if phase != Phase::Succeed && !why.is_empty() => format!("{line}: {why}"),
+            _ => line,
+        }
+    }
+}
+
+fn detail_line(detail: &Value) -> (String, String) {
+    let (key, group, state) = (text(&detail["objectKey"]), text(&detail["group"]), text(&detail["status"]));
+    let sign = match group.rsplit('/').next() {
+        Some("Create") => '+',
+        Some("Delete") => '-',
+        _ => '~',
+    };
+    let mut line = format!("  {sign} {}  {state}", key.strip_prefix("Pod/").unwrap_or(key));
+    if state == "Failed" {
+        line = format!("{line}: {}", text(&detail["message"]));
+    }
+    (format!("{group} {key}"), line)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

@@ -1,0 +1,81 @@
+//! Single calls to the API server, with objects as plain values.
+
+use kube::Client;
+use kube::api::{DynamicObject, ListParams};
+use serde_json::Value;
+
+use crate::kubernetes::{Kind, is_missing_kind, namespace as check_namespace, status_code};
+
+const PAGE_SIZE: u32 = 500;
+
+/// Whether an object could have this name. It becomes part of a URL, so nothing else may pass.
+pub fn is_name(text: &str) -> bool {
+    let allowed =
+        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || matches!(byte, b'-' | b'.');
+    (1..=253).contains(&text.len()) && text.bytes().all(allowed) && text.trim_matches(['-', '.']) == text
+}
+
+pub fn name_of(object: &Value) -> &str {
+    object["metadata"]["name"].as_str().unwrap_or_default()
+}
+
+/// The Cluster that a request names, in any release's spelling.
+pub fn cluster_of(request: &Value) -> &str {
+    let name = |key| request["spec"][key].as_str().filter(|name| !name.is_empty());
+    name("clusterName").or(name("clusterRef")).unwrap_or_default()
+}
+
+/// Whether a request has ended.
+pub fn has_ended(request: &Value) -> bool {
+    let phase = request["status"]["phase"].as_str().and_then(podplan::api::Phase::named);
+    phase.is_some_and(podplan::api::Phase::is_terminal)
+}
+
+/// Gives an object the type that lists of built-in kinds leave out.
+pub fn typed(mut object: Value, kind: Kind) -> Value {
+    if let Some(fields) = object.as_object_mut().filter(|fields| !fields.contains_key("kind")) {
+        fields.shift_insert(0, "kind".into(), kind.kind.into());
+        fields.insert("apiVersion".into(), kind.api_version().into());
+    }
+    object
+}
+
+/// One object, or `None` if there is none of that name.
+pub async fn get(client: &Client, kind: Kind, namespace: &str, name: &str) -> kube::Result<Option<Value>> {
+    if !is_name(name) || (kind.namespaced && check_namespace(namespace).is_err()) {
+        return Ok(None);
+    }
+    match kind.api(client, Some(namespace)).get(name).await {
+        Ok(object) => to_value(object, kind).map(Some),
+        Err(error) if status_code(&error) == Some(404) && !is_missing_kind(&error) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Every object in a namespace that matches a label selector.
+pub async fn list(
+    client: &Client,
+    kind: Kind,
+    namespace: &str,
+    labels: Option<&str>,
+) -> kube::Result<Vec<Value>> {
+    let api = kind.api(client, Some(namespace));
+    let mut parameters =
+        ListParams { label_selector: labels.map(str::to_owned), ..ListParams::default() }.limit(PAGE_SIZE);
+    let mut objects = Vec::new();
+    loop {
+        let page = api.list(&parameters).await?;
+        for object in page.items {
+            objects.push(to_value(object, kind)?);
+        }
+        parameters.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+        if parameters.continue_token.is_none() {
+            return Ok(objects);
+        }
+    }
+}
+
+fn to_value(mut object: DynamicObject, kind: Kind) -> kube::Result<Value> {
+    object.types = Some(kube::api::TypeMeta { api_version: kind.api_version(), kind: kind.kind.to_owned() });
+    serde_json::to_value(object).map_err(kube::Error::SerdeError)
+}

@@ -1,0 +1,173 @@
+//! Reads Clusters and all that bears on them.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures::future::try_join_all;
+use podplan::admission::{Reference, references};
+use podplan::api::{self, keys};
+use podplan::{Code, Diagnostic};
+use serde_json::Value;
+
+use super::Session;
+use super::objects::{self, cluster_of, name_of};
+use crate::kubernetes::{Kind, is_missing_kind, status_code};
+
+/// The kinds that carry their Cluster's name as a label.
+const PARTS: [api::Kind; 5] = [
+    api::Kind::Component,
+    api::Kind::InstanceSet,
+    api::Kind::Pod,
+    api::Kind::PersistentVolumeClaim,
+    api::Kind::Backup,
+];
+const LONGEST_LABEL: usize = 63;
+
+/// One reading of the live state. A kind that is forbidden or not served reads as empty and is noted.
+pub struct Reader<'s> {
+    session: &'s Session,
+    /// By kind's name; `None` for a kind that is not served.
+    unread: RefCell<BTreeMap<&'static str, Option<Diagnostic>>>,
+    /// Requests by namespace, since they are listed whole: a new one has no labels.
+    requests: BTreeMap<String, Vec<Value>>,
+    seen: BTreeSet<(String, String, String)>,
+    /// What has been read, in order.
+    pub objects: Vec<Value>,
+}
+
+impl<'s> Reader<'s> {
+    pub fn new(session: &'s Session) -> Self {
+        Self {
+            session,
+            unread: RefCell::default(),
+            requests: BTreeMap::new(),
+            seen: BTreeSet::new(),
+            objects: Vec::new(),
+        }
+    }
+
+    /// Adds a stored Cluster, what belongs to it, and those of its requests that `keeps` picks.
+    pub async fn add_cluster(
+        &mut self,
+        cluster: Value,
+        keeps: impl Fn(&Value) -> bool,
+    ) -> anyhow::Result<()> {
+        let name = name_of(&cluster).to_owned();
+        let namespace = cluster["metadata"]["namespace"].as_str().unwrap_or_default().to_owned();
+        if self.keep(cluster) && name.len() <= LONGEST_LABEL {
+            let selector = format!("{}={name}", keys::INSTANCE);
+            let kinds = PARTS.iter().filter_map(|kind| self.session.served.kind(*kind));
+            let parts = try_join_all(kinds.map(|kind| self.list(kind, &namespace, Some(&selector)))).await?;
+            self.keep_all(parts.into_iter().flatten());
+        }
+        let requests = self.requests(&namespace).await?.iter();
+        let requests: Vec<_> =
+            requests.filter(|request| cluster_of(request) == name && keeps(request)).cloned().collect();
+        self.keep_all(requests);
+        Ok(())
+    }
+
+    /// Every request in a namespace.
+    pub async fn requests(&mut self, namespace: &str) -> anyhow::Result<&[Value]> {
+        if !self.requests.contains_key(namespace) {
+            let requests = self.list(self.session.served.requests(), namespace, None).await?;
+            self.requests.insert(namespace.to_owned(), requests);
+        }
+        Ok(self.requests.get(namespace).map_or(&[], Vec::as_slice))
+    }
+
+    /// Adds the definitions and Backups that are named by `others` or by what has been read.
+    pub async fn add_references(&mut self, others: &[&Value]) -> anyhow::Result<()> {
+        let served = self.session.served;
+        let mut wanted = Vec::new();
+        let mut cluster_definitions = BTreeSet::new();
+        for object in others.iter().copied().chain(&self.objects) {
+            wanted.extend(references(object, self.session.namespace_of(object)));
+            let named = ["clusterDef", "clusterDefinitionRef"].map(|key| object["spec"][key].as_str());
+            cluster_definitions.extend(named.into_iter().flatten().map(str::to_owned));
+        }
+        for name in cluster_definitions {
+            let found = self.get(served.cluster_definitions(), "", &name).await?;
+            self.keep_all(found);
+        }
+        let (mut asked, mut searched) = (BTreeSet::<Reference>::new(), BTreeSet::new());
+        while let Some(reference) = wanted.pop() {
+            let Some(kind) = served.kind(reference.kind) else { continue };
+            if searched.contains(&reference.kind) || !asked.insert(reference.clone()) {
+                continue;
+            }
+            let found = match self.get(kind, &reference.namespace, &reference.name).await? {
+                // It may be a prefix or a pattern, which the planner resolves.
+                None if !kind.namespaced && searched.insert(reference.kind) => {
+                    self.list(kind, "", None).await?
+                }
+                found => found.into_iter().collect(),
+            };
+            wanted.extend(found.iter().flat_map(|object| references(object, "")));
+            self.keep_all(found);
+        }
+        Ok(())
+    }
+
+    /// The kinds of which nothing was withheld.
+    pub fn complete(&self) -> Vec<api::Kind> {
+        let unread = self.unread.borrow();
+        api::Kind::ALL.iter().copied().filter(|kind| !unread.contains_key(kind.as_str())).collect()
+    }
+
+    /// One note for each kind that may not be read.
+    pub fn notes(&self) -> Vec<Diagnostic> {
+        self.unread.borrow().values().flatten().cloned().collect()
+    }
+
+    pub async fn get(&self, kind: Kind, namespace: &str, name: &str) -> anyhow::Result<Option<Value>> {
+        let found = objects::get(&self.session.client, kind, namespace, name).await;
+        found.or_else(|error| self.note(kind, "get", namespace, &error))
+    }
+
+    async fn list(&self, kind: Kind, namespace: &str, labels: Option<&str>) -> anyhow::Result<Vec<Value>> {
+        let found = objects::list(&self.session.client, kind, namespace, labels).await;
+        found.or_else(|error| self.note(kind, "list", namespace, &error))
+    }
+
+    fn note<T: Default>(
+        &self,
+        kind: Kind,
+        verb: &str,
+        namespace: &str,
+        error: &kube::Error,
+    ) -> anyhow::Result<T> {
+        let note = if status_code(error) == Some(403) {
+            let place = if kind.namespaced { format!(" in namespace `{namespace}`") } else { String::new() };
+            let message =
+                format!("you may not {verb} {}{place}, so no {} was checked", kind.full_name(), kind.kind);
+            Some(Diagnostic::new(
+                Code::UNCHECKED,
+                message,
+                "Ask for that permission, or supply the objects with `-f`.",
+            ))
+        } else if is_missing_kind(error) {
+            None
+        } else {
+            return Err(kind.explain(verb, error));
+        };
+        self.unread.borrow_mut().entry(kind.kind).or_insert(note);
+        Ok(T::default())
+    }
+
+    pub fn keep_all(&mut self, objects: impl IntoIterator<Item = Value>) {
+        for object in objects {
+            self.keep(object);
+        }
+    }
+
+    /// Returns whether the object is new.
+    fn keep(&mut self, object: Value) -> bool {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let key =
+            (text(&object["kind"]), text(&object["metadata"]["namespace"]), name_of(&object).to_owned());
+        let is_new = self.seen.insert(key);
+        self.objects.extend(is_new.then_some(object));
+        is_new
+    }
+}

@@ -1,0 +1,213 @@
+//! A connection to one API server, and the two ways of choosing what to read from it.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use kube::Client;
+use podplan::Input;
+use podplan::admission::as_present_state;
+use podplan::api::Kind;
+use podplan::diagnostic::wording::{did_you_mean, nearest, quoted};
+use serde_json::Value;
+
+use super::objects::{self, cluster_of, has_ended, name_of};
+use super::reader::Reader;
+use super::{Live, Served};
+use crate::kubernetes::{self, Connection, status_code};
+
+/// For a server that accepts a connection and then says nothing.
+const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A client, and what its server has of KubeBlocks.
+pub struct Session {
+    pub client: Client,
+    pub served: Served,
+    /// Whether `--namespace` was given, which objects may then not contradict.
+    is_pinned: bool,
+}
+
+impl Session {
+    pub async fn open(connection: &Connection) -> anyhow::Result<Self> {
+        let client = connection.connect().await?;
+        let served = tokio::time::timeout(DISCOVERY_TIMEOUT, Served::discover(&client)).await;
+        let served = served.context("the API server does not answer")??;
+        Ok(Self { client, served, is_pinned: connection.namespace.is_some() })
+    }
+
+    /// The namespace of `--namespace`, or else the context's.
+    pub fn namespace(&self) -> &str {
+        self.client.default_namespace()
+    }
+
+    pub fn namespace_of<'a>(&'a self, object: &'a Value) -> &'a str {
+        object["metadata"]["namespace"]
+            .as_str()
+            .filter(|namespace| !namespace.is_empty())
+            .unwrap_or(self.namespace())
+    }
+
+    /// A stored request in the session's namespace.
+    pub async fn request(&self, name: &str) -> anyhow::Result<Value> {
+        let kind = self.served.requests();
+        let found = objects::get(&self.client, kind, self.namespace(), name).await;
+        match found.map_err(|error| kind.explain("get", &error))? {
+            Some(request) => Ok(request),
+            None => {
+                let others =
+                    objects::list(&self.client, kind, self.namespace(), None).await.unwrap_or_default();
+                Err(self.absent("request", name, others.iter()))
+            }
+        }
+    }
+
+    /// The input, behind the present state of `clusters` and of every Cluster that it names.
+    pub async fn read_for_changes(&self, input: &Input, clusters: &[String]) -> anyhow::Result<Live> {
+        let documents: Vec<_> = input.documents().iter().map(|document| &document.value).collect();
+        let mut reader = Reader::new(self);
+        let given = |kind, namespace: &str, name: &str| {
+            documents.iter().any(|object| {
+                Kind::of(object) == Some(kind)
+                    && name_of(object) == name
+                    && self.namespace_of(object) == namespace
+            })
+        };
+        for (namespace, name) in self.named_clusters(&documents, clusters)? {
+            let kind = self.served.clusters();
+            let is_given = given(Kind::Cluster, namespace, name);
+            let found = match objects::get(&self.client, kind, namespace, name).await {
+                // The given Cluster stands in, and the reader notes the missing permission.
+                Err(error) if is_given && status_code(&error) == Some(403) => {
+                    reader.get(kind, namespace, name).await?
+                }
+                found => found.map_err(|error| kind.explain("get", &error))?,
+            };
+            match found {
+                Some(cluster) => {
+                    let matters = |request: &Value| {
+                        !has_ended(request) || given(Kind::OpsRequest, namespace, name_of(request))
+                    };
+                    reader.add_cluster(cluster, matters).await?;
+                }
+                None if is_given => {}
+                None => {
+                    // So that the planner can offer the name that was meant.
+                    let others = objects::list(&self.client, kind, namespace, None).await.unwrap_or_default();
+                    let near = nearest(name, others.iter().map(name_of));
+                    reader.keep_all(others.iter().find(|other| Some(name_of(other)) == near).cloned());
+                }
+            }
+        }
+        reader.add_references(&documents).await?;
+        let is_request = |object: &Value| Kind::of(object) == Some(Kind::OpsRequest);
+        let objects = std::mem::take(&mut reader.objects).into_iter();
+        reader.objects = objects
+            .map(|object| if is_request(&object) { as_present_state(object) } else { object })
+            .collect();
+        Ok(join(reader, input))
+    }
+
+    /// The input, behind the Clusters and requests with these names, just as they are stored.
+    /// Without names, every Cluster in the namespace.
+    pub async fn read_named(&self, input: &Input, names: &[String]) -> anyhow::Result<Live> {
+        let (kind, namespace) = (self.served.clusters(), self.namespace());
+        let mut reader = Reader::new(self);
+        let all = async || objects::list(&self.client, kind, namespace, None).await;
+        let get = async |name: &str| {
+            objects::get(&self.client, kind, namespace, name)
+                .await
+                .map_err(|error| kind.explain("get", &error))
+        };
+        if names.is_empty() {
+            for cluster in all().await.map_err(|error| kind.explain("list", &error))? {
+                reader.add_cluster(cluster, |_| true).await?;
+            }
+            let requests = reader.requests(namespace).await?.to_vec();
+            reader.keep_all(requests);
+        }
+        for name in names {
+            let request = reader.get(self.served.requests(), namespace, name).await?;
+            match (get(name).await?, request) {
+                (Some(cluster), request) => {
+                    reader.add_cluster(cluster, |_| true).await?;
+                    reader.keep_all(request);
+                }
+                (None, Some(request)) => {
+                    if let Some(cluster) = get(cluster_of(&request)).await? {
+                        reader.add_cluster(cluster, |_| false).await?;
+                    }
+                    reader.keep_all([request]);
+                }
+                (None, None) => {
+                    let clusters = all().await.unwrap_or_default();
+                    let requests = reader.requests(namespace).await?;
+                    return Err(self.absent("Cluster or request", name, clusters.iter().chain(requests)));
+                }
+            }
+        }
+        reader.add_references(&[]).await?;
+        Ok(join(reader, input))
+    }
+
+    /// An error for a name that nothing has.
+    pub fn absent<'o>(
+        &self,
+        what: &str,
+        name: &str,
+        others: impl Iterator<Item = &'o Value>,
+    ) -> anyhow::Error {
+        let near = did_you_mean(name, others.map(name_of));
+        anyhow!(
+            "there is no {what} {} in namespace `{}`. {near}Use -n for another namespace.",
+            quoted(name),
+            self.namespace()
+        )
+    }
+
+    /// Namespaces and names, the session's namespace first: an object without one matches the first.
+    fn named_clusters<'a>(
+        &'a self,
+        documents: &[&'a Value],
+        more: &'a [String],
+    ) -> anyhow::Result<Vec<(&'a str, &'a str)>> {
+        let mut named: BTreeSet<_> = more.iter().map(|name| (self.namespace(), name.as_str())).collect();
+        for object in documents {
+            let name = match Kind::of(object) {
+                Some(Kind::Cluster) => name_of(object),
+                Some(Kind::OpsRequest) => cluster_of(object),
+                _ => continue,
+            };
+            let namespace = self.namespace_of(object);
+            let title = quoted(name_of(object));
+            kubernetes::namespace(namespace)
+                .map_err(|rule| anyhow!("{title} is in {}, but {rule}", quoted(namespace)))?;
+            if self.is_pinned && namespace != self.namespace() {
+                bail!("{title} is in namespace `{namespace}`, but --namespace says `{}`", self.namespace());
+            }
+            named.insert((namespace, name));
+        }
+        let mut named: Vec<_> = named.into_iter().collect();
+        named.sort_by_key(|(namespace, _)| *namespace != self.namespace());
+        Ok(named)
+    }
+}
+
+/// Live objects come first, so that a given Cluster is an edit even if it was exported with its status.
+fn join(reader: Reader, given: &Input) -> Live {
+    let (complete, notes) = (reader.complete(), reader.notes());
+    let mut input = Input::from_values(reader.objects);
+    if given.files().is_empty() {
+        given.documents().iter().for_each(|document| input.add_value(document.value.clone()));
+    }
+    given.files().iter().cloned().for_each(|file| input.add_file(file));
+    for diagnostic in given.diagnostics().iter().cloned().chain(notes) {
+        if input
+            .diagnostics()
+            .iter()
+            .all(|known| (&known.message, &known.source) != (&diagnostic.message, &diagnostic.source))
+        {
+            input.add_diagnostic(diagnostic);
+        }
+    }
+    Live { input, complete }
+}
