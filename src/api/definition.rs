@@ -38,11 +38,16 @@ pub struct Role {
 }
 
 impl Role {
+    /// A role that nothing declares, and so is not known to vote.
+    pub(crate) fn new(name: &str, leads: bool) -> Self {
+        Self { name: name.to_owned(), leads, votes: false }
+    }
+
     /// Reads a role as any release spells it.
     pub(super) fn read(role: &Value) -> Self {
         let any = |keys: &[&str]| keys.iter().any(|key| role[key] == true);
         Self {
-            name: role["name"].as_str().unwrap_or_default().to_lowercase(),
+            name: role["name"].as_str().unwrap_or_default().to_ascii_lowercase(),
             leads: any(&["writable", "isLeader"]),
             votes: any(&["participatesInQuorum", "votable", "canVote"]),
         }

@@ -84,23 +84,23 @@ impl Meta {
 }
 
 /// Whether the object is of the API that KubeBlocks 0.7 to 0.9 serve.
-pub(super) fn is_legacy(object: &Value) -> bool {
+pub(crate) fn is_legacy(object: &Value) -> bool {
     object["apiVersion"] == "apps.kubeblocks.io/v1alpha1"
 }
 
-pub(super) fn label<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
+pub(crate) fn label<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
     object["metadata"]["labels"][key].as_str().filter(|value| !value.is_empty())
 }
 
-pub(super) fn annotation<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
+pub(crate) fn annotation<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
     object["metadata"]["annotations"][key].as_str()
 }
 
-pub(super) fn is_being_deleted(object: &Value) -> bool {
+pub(crate) fn is_being_deleted(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }
 
 /// The items of a list that a controller wrote, where anything else counts as empty.
-pub(super) fn items(list: &Value) -> &[Value] {
+pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }

@@ -36,3 +36,5 @@ pub use request::{OpsRequest, Phase, Snapshot};
 pub use write::{component_spec, restore_snapshot, take_snapshot, write_shape, write_shards};
 
 pub(crate) use dialect::group_of;
+pub(crate) use meta::{annotation, is_being_deleted, is_legacy, items, label};
+pub(crate) use observed::condition;

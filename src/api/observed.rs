@@ -27,7 +27,7 @@ impl Member {
             }
         };
         for instance in items(&status["instanceStatus"]) {
-            let name = instance["role"].as_str().unwrap_or_default().to_lowercase();
+            let name = instance["role"].as_str().unwrap_or_default().to_ascii_lowercase();
             add(&instance["podName"], Role { name, leads: false, votes: false }, false);
         }
         for member in items(&status["membersStatus"]) {
@@ -47,7 +47,7 @@ impl Member {
         ] {
             let holders = &status[set][key];
             for holder in holders.as_array().map_or(std::slice::from_ref(holders), Vec::as_slice) {
-                let name = holder["name"].as_str().unwrap_or(name).to_lowercase();
+                let name = holder["name"].as_str().unwrap_or(name).to_ascii_lowercase();
                 add(&holder["pod"], Role { name, leads, votes }, true);
             }
         }
@@ -77,7 +77,7 @@ impl Pod {
             || status["phase"].as_str().is_some_and(|phase| phase != "Running");
         Self {
             name: object["metadata"]["name"].as_str().unwrap_or_default().to_owned(),
-            role: label(object, keys::ROLE).map(str::to_lowercase),
+            role: label(object, keys::ROLE).map(str::to_ascii_lowercase),
             is_ready: has_verdict.then(|| is_ready && !is_being_deleted(object)),
         }
     }
@@ -139,6 +139,11 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// A shard of that name in that shard template.
+    pub fn new(name: &str, template: &str) -> Self {
+        Self { name: name.to_owned(), template: template.to_owned(), is_being_deleted: false }
+    }
+
     /// Reads a Component.
     pub fn read(object: &Value) -> Self {
         Self {
@@ -170,6 +175,7 @@ impl Claim {
     }
 }
 
-fn condition<'v>(status: &'v Value, name: &str) -> Option<&'v Value> {
+/// The condition of that type in a status.
+pub(crate) fn condition<'v>(status: &'v Value, name: &str) -> Option<&'v Value> {
     items(&status["conditions"]).iter().find(|condition| condition["type"] == name)
 }

@@ -32,6 +32,11 @@ impl Code {
         self.severity
     }
 
+    /// Its place among all codes. Of two refusals that a step finds, the earlier decides.
+    pub(crate) fn rank(self) -> usize {
+        Self::all().take_while(|code| *code != self).count()
+    }
+
     /// Whether it warns of a change that is legal but dangerous.
     pub fn is_hazard(self) -> bool {
         codes::hazards::ALL.contains(&self)

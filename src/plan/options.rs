@@ -5,7 +5,7 @@ use crate::api::Kind;
 /// How to plan.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
-#[serde(default, rename_all = "camelCase", rename = "PlanOptions", deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
     /// Plan every change from the present state, instead of each on the result of those before it.

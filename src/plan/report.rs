@@ -29,6 +29,9 @@ pub struct Report {
 }
 
 impl Report {
+    /// The version of the format that this release writes.
+    pub const VERSION: u32 = 1;
+
     /// Every diagnostic: the report's own, then each plan's.
     pub fn all_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().chain(self.plans.iter().flat_map(|plan| &plan.diagnostics))
@@ -87,6 +90,9 @@ pub struct Plan {
     /// With `podMap`, every pod of the Cluster and what becomes of it; absent if refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub map: Option<ClusterMap>,
+    /// With `podMap`, the same change as a merge patch of the Cluster, in YAML; absent if refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
     /// The index of the change among the input's documents.
     #[serde(skip)]
     pub document: Option<usize>,

@@ -1,3 +1,7 @@
 //! Rules for requests and Clusters.
 
+mod definitions;
+pub(crate) mod scaling;
 pub mod schema;
+
+pub use definitions::{Lookup, definition_of, sharding_definition_of};

@@ -1,7 +1,9 @@
-//! Goals that a request cannot reach.
+//! What comes of writing a request: for a goal, or from an older dialect.
 
 codes! {
     INVALID_GOAL = Error "invalid-goal",
     GOAL_UNREACHABLE = Error "goal-unreachable",
     NEEDS_CLUSTER_EDIT = Note "needs-cluster-edit",
+    CONVERSION_CHANGES_PLAN = Error "conversion-changes-plan",
+    CONVERTED_TOTAL = Note "converted-total",
 }

@@ -14,7 +14,7 @@ pub enum Form {
     /// An OpsRequest.
     #[default]
     Request,
-    /// A JSON patch of the Cluster, for Git, Kustomize or `kubectl patch --type json`.
+    /// A merge patch of the Cluster, for Git, Kustomize or `kubectl patch --type merge`.
     Patch,
 }
 
@@ -74,7 +74,7 @@ pub struct Suggestion {
     /// The OpsRequest as YAML, if one can reach the goal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request: Option<String>,
-    /// The JSON patch of the Cluster as YAML, if an edit can reach the goal.
+    /// The merge patch of the Cluster as YAML, if an edit can reach the goal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
     /// The whole Cluster with that patch made and without its status, as YAML.

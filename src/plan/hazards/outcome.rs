@@ -1,0 +1,122 @@
+//! Hazards that show in what comes and goes: disks, shards and replaced pods.
+
+use super::{Cause, Found, Subject};
+use crate::api::{Direction, Quantity};
+use crate::diagnostic::wording::{counted, joined, listed, quoted};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::plan::workloads::Workload;
+use crate::plan::{ComponentPlan, Fate, PodChange, Volume};
+
+#[derive(Default)]
+pub(super) struct Findings {
+    /// Workloads that stay and whose pods change.
+    resized: i64,
+    gains_pods: bool,
+    loses_pods: bool,
+}
+
+impl Findings {
+    pub fn inspect(&mut self, workload: &Workload) {
+        let (gains, loses) = (!workload.created.is_empty(), !workload.deleted.is_empty());
+        self.gains_pods |= gains;
+        self.loses_pods |= loses;
+        if workload.fate == Fate::Kept && (gains || loses) {
+            self.resized += workload.count;
+        }
+    }
+
+    pub fn report(&self, subject: &Subject, plan: &ComponentPlan, found: &mut Vec<Diagnostic>) {
+        found.extend(removes_shard(subject, plan));
+        found.extend(self.deletes_volumes(subject, plan));
+        if self.gains_pods && self.loses_pods {
+            let [lost, gained] =
+                [(&plan.delete, plan.totals.pods_deleted), (&plan.create, plan.totals.pods_created)].map(
+                    |(pods, total)| {
+                        if pods.is_empty() {
+                            counted(total, "pod")
+                        } else {
+                            joined(pods.iter().map(|pod| quoted(&pod.name)), total as usize)
+                        }
+                    },
+                );
+            let message = format!(
+                "{} loses {lost} and gains {gained}; no data moves from one to the other",
+                subject.title()
+            );
+            let help = "If a replacement is meant, add the new pod first and remove the old one once it has caught up. If not, check the counts.";
+            found.push(subject.hazard(
+                Code::REPLACES_INSTANCE,
+                Direction::In,
+                message,
+                help,
+                &names(&plan.delete),
+            ));
+        }
+        if self.resized > 1 && subject.transition.stopped().0 == subject.transition.stopped().1 {
+            let (direction, pods) =
+                if self.loses_pods { (Direction::In, &plan.delete) } else { (Direction::Out, &plan.create) };
+            let message = format!(
+                "the replica change applies to each of {} of {}: {} created and {} deleted in all",
+                counted(self.resized, "shard"),
+                subject.title(),
+                counted(plan.totals.pods_created, "pod"),
+                plan.totals.pods_deleted
+            );
+            let help = "To change the number of shards instead, set `shards`.";
+            found.push(subject.hazard(Code::AFFECTS_EVERY_SHARD, direction, message, help, &names(pods)));
+        }
+    }
+
+    fn deletes_volumes(&self, subject: &Subject, plan: &ComponentPlan) -> Option<Diagnostic> {
+        let total = Some(plan.totals.volumes_deleted).filter(|total| *total > 0)?;
+        let claims = &plan.volumes.delete;
+        let with_size = |claim: &Volume| {
+            quoted(&claim.name) + &claim.size.map_or_else(String::new, |size| format!(" ({size})"))
+        };
+        let detail = if !claims.is_empty() {
+            format!(
+                ": {}",
+                joined(claims.iter().map(with_size), usize::try_from(total).unwrap_or(usize::MAX))
+            )
+        } else if plan.totals.volumes_created == 0 && plan.totals.capacity.storage != Quantity::default() {
+            format!(" ({} in all)", -plan.totals.capacity.storage)
+        } else {
+            String::new()
+        };
+        let data = if total == 1 { "its data" } else { "their data" };
+        let message =
+            format!("{} loses {} with {data}{detail}", subject.title(), counted(total, "volume claim"));
+        let help = if subject.context.cluster.is_legacy {
+            "Back the data up first, or set the volumes' reclaim policy to `Retain`; before 1.0, KubeBlocks cannot keep these claims."
+        } else if self.resized == 0 {
+            "To keep the disks, first set `persistentVolumeClaimRetentionPolicy.whenDeleted: Retain` on it."
+        } else {
+            "To keep the disks, an offline pod's too, first set `persistentVolumeClaimRetentionPolicy.whenScaled: Retain` on it."
+        };
+        Some(subject.hazard(Code::DELETES_VOLUMES, Direction::In, message, help, &names(&plan.delete)))
+    }
+}
+
+fn removes_shard(subject: &Subject, plan: &ComponentPlan) -> Option<Diagnostic> {
+    let shards = plan.shard_changes.as_ref().filter(|shards| shards.deleted > 0)?;
+    let which = match &shards.deleted_names[..] {
+        [] => "; the names that sort last go, not the newest".to_owned(),
+        names => format!(": {}", listed(names)),
+    };
+    let finality = if matches!(subject.cause, Cause::Request { .. }) {
+        " Once the request runs it cannot be cancelled."
+    } else {
+        ""
+    };
+    let data = if shards.deleted == 1 { "its data" } else { "their data" };
+    let message =
+        format!("{} loses {} with {data}{which}", subject.title(), counted(shards.deleted, "shard"));
+    let help = format!(
+        "Move the data off first. To choose the shard, `podplan suggest --remove SHARD` writes the edit.{finality}"
+    );
+    Some(subject.hazard(Code::REMOVES_SHARD, Direction::In, message, &help, &names(&plan.delete)))
+}
+
+fn names(pods: &[PodChange]) -> Vec<String> {
+    pods.iter().take(Found::KEPT).map(|pod| pod.name.clone()).collect()
+}

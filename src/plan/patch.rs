@@ -1,0 +1,80 @@
+//! A change written as an edit of the Cluster.
+
+use serde_json::{Map, Value};
+
+use super::ComponentPlan;
+use crate::api::{Component, write_shape, write_shards};
+use crate::diagnostic::wording::{listed, quoted};
+use crate::input::to_yaml;
+
+/// Writes a component's counts into a Cluster object. New templates are copied from `request`.
+pub(super) fn write(cluster: &mut Value, before: &Component, after: &Component, request: &Value) {
+    if let Some(shards) = after.shards().filter(|_| before.shards() != after.shards()) {
+        write_shards(cluster, &after.name, shards);
+    }
+    if before.spec.shape != after.spec.shape {
+        write_shape(cluster, &after.name, &after.spec.shape, request);
+    }
+}
+
+/// The Cluster as it would be kept in Git: without its status or what the API server adds.
+pub(super) fn manifest(cluster: &Value) -> Value {
+    let mut manifest = with_spec(cluster, cluster["spec"].clone());
+    for key in ["labels", "annotations"] {
+        let mut marks = cluster["metadata"][key].as_object().cloned().unwrap_or_default();
+        marks.retain(|key, _| {
+            key != crate::api::keys::QUEUE && key != "kubectl.kubernetes.io/last-applied-configuration"
+        });
+        if !marks.is_empty() {
+            manifest["metadata"][key] = marks.into();
+        }
+    }
+    manifest
+}
+
+/// A merge patch that gives the edited Cluster. It holds the component lists whole, because a merge
+/// patch replaces a list, and so it can be planned as an edit too.
+pub(super) fn merge_patch(edited: &Value, plans: &[ComponentPlan]) -> String {
+    let lists = pick(&edited["spec"], &["componentSpecs", "shardings", "shardingSpecs"]);
+    let summary: String = plans.iter().filter(|plan| plan.changes_anything()).map(summarise).collect();
+    summary + &to_yaml(&with_spec(edited, lists.into()))
+}
+
+fn with_spec(cluster: &Value, spec: Value) -> Value {
+    let mut object = pick(cluster, &["apiVersion", "kind"]);
+    object.insert("metadata".into(), pick(&cluster["metadata"], &["name", "namespace"]).into());
+    object.insert("spec".into(), spec);
+    object.into()
+}
+
+fn pick(object: &Value, keys: &[&str]) -> Map<String, Value> {
+    keys.iter()
+        .filter(|key| !object[key].is_null())
+        .map(|key| ((*key).to_owned(), object[key].clone()))
+        .collect()
+}
+
+/// A comment that says what changes, since the lists repeat much that does not.
+fn summarise(plan: &ComponentPlan) -> String {
+    let mut parts = Vec::new();
+    for (noun, before, after) in [
+        ("shards", plan.before.shards, plan.after.shards),
+        ("replicas", Some(plan.before.replicas), Some(plan.after.replicas)),
+    ] {
+        parts.extend(
+            before
+                .zip(after)
+                .filter(|(before, after)| before != after)
+                .map(|(before, after)| format!("{noun} {before} -> {after}")),
+        );
+    }
+    for (verb, pods) in [("creates", &plan.create), ("deletes", &plan.delete)] {
+        let names: Vec<&String> = pods.iter().map(|pod| &pod.name).collect();
+        parts.extend((!names.is_empty()).then(|| format!("{verb} {}", listed(&names))));
+    }
+    format!(
+        "# {}: {}\n",
+        quoted(&plan.name),
+        if parts.is_empty() { "no pod changes".into() } else { parts.join("; ") }
+    )
+}
