@@ -9,10 +9,7 @@ use podplan::input::{MAX_BYTES, too_large};
 use podplan::{Code, Diagnostic, File, Input};
 use walkdir::{DirEntry, WalkDir};
 
-pub struct Live {
-    pub input: Input,
-    pub complete: Vec<podplan::api::Kind>,
-}
+use crate::live::{Live, LiveArgs};
 
 const STANDARD_INPUT: &str = "<stdin>";
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
@@ -22,12 +19,19 @@ const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 pub struct SourceArgs {
     #[command(flatten)]
     pub files: FileArgs,
+    #[command(flatten)]
+    pub live: LiveArgs,
 }
 
 impl SourceArgs {
     /// Reads the files and then, with `--live`, the Clusters that they or `clusters` name.
-    pub fn read(&self, _clusters: &[String]) -> anyhow::Result<Live> {
-        Ok(Live { input: self.files.read(), complete: Vec::new() })
+    pub fn read(&self, clusters: &[String]) -> anyhow::Result<Live> {
+        self.live.extend(self.read_files(), clusters)
+    }
+
+    /// Reads the files only, of which `--live` needs none.
+    pub fn read_files(&self) -> Input {
+        if self.live.enabled && self.files.paths.is_empty() { Input::default() } else { self.files.read() }
     }
 }
 

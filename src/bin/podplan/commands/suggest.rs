@@ -97,6 +97,7 @@ impl Args {
         }
         let mut goal = Goal::default();
         goal.cluster.clone_from(&self.goal.cluster);
+        goal.namespace = self.source.live.namespace().map(str::to_owned);
         goal.component.clone_from(&self.goal.component);
         goal.replicas = self.goal.replicas;
         goal.remove.clone_from(&self.goal.remove);
