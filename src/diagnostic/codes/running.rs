@@ -1,3 +1,5 @@
 //! What goes wrong while a request is carried out or simulated.
 
-codes! {}
+codes! {
+    BACKUP_NAMESPACE_NOT_ALLOWED = Error "backup-namespace-not-allowed",
+}

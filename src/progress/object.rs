@@ -1,0 +1,113 @@
+//! Reading and editing the parts that every Kubernetes object has.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Map, Value};
+
+use crate::api;
+pub(crate) use crate::api::{is_being_deleted, items};
+
+/// A string, or nothing for any other value.
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub(crate) fn name(object: &Value) -> &str {
+    text(&object["metadata"]["name"])
+}
+
+pub(crate) fn uid(object: &Value) -> &str {
+    text(&object["metadata"]["uid"])
+}
+
+pub(crate) fn version(object: &Value) -> &str {
+    text(&object["metadata"]["resourceVersion"])
+}
+
+pub(crate) fn label<'v>(object: &'v Value, key: &str) -> &'v str {
+    api::label(object, key).unwrap_or_default()
+}
+
+pub(crate) fn annotation<'v>(object: &'v Value, key: &str) -> &'v str {
+    api::annotation(object, key).unwrap_or_default()
+}
+
+/// The names in a comma-separated annotation.
+pub(crate) fn annotated_names<'v>(object: &'v Value, key: &str) -> impl Iterator<Item = &'v str> + use<'v> {
+    annotation(object, key).split(',').map(str::trim).filter(|name| !name.is_empty())
+}
+
+/// The condition of that type, or null.
+pub(crate) fn condition<'v>(object: &'v Value, kind: &str) -> &'v Value {
+    api::condition(&object["status"], kind).unwrap_or(&Value::Null)
+}
+
+/// Whether an object could have this name. Anything else is never sent to the API server.
+pub(crate) fn is_valid_name(name: &str) -> bool {
+    let is_alphanumeric = |character: char| character.is_ascii_lowercase() || character.is_ascii_digit();
+    name.len() <= 253
+        && name.starts_with(is_alphanumeric)
+        && name.chars().all(|character| is_alphanumeric(character) || matches!(character, '-' | '.'))
+}
+
+pub(crate) fn time(value: &Value) -> Option<Timestamp> {
+    parse_time(value.as_str()?)
+}
+
+pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
+    text.parse().ok()
+}
+
+/// A time as Kubernetes stores it, in whole seconds.
+pub(crate) fn stamp(time: Timestamp) -> String {
+    format!("{time:.0}")
+}
+
+pub(crate) fn later(time: Timestamp, seconds: i64) -> Timestamp {
+    time.checked_add(SignedDuration::from_secs(seconds)).unwrap_or(Timestamp::MAX)
+}
+
+/// The field at `path`, made on the way if need be. Unlike indexing, this never panics.
+pub(crate) fn field<'v>(object: &'v mut Value, path: &[&str]) -> &'v mut Value {
+    path.iter().fold(object, |parent, key| {
+        if !parent.is_object() {
+            *parent = Value::Object(Map::new());
+        }
+        &mut parent[*key]
+    })
+}
+
+/// Adds to a list, which is made if need be.
+pub(crate) fn push(list: &mut Value, item: Value) {
+    match list {
+        Value::Array(items) => items.push(item),
+        other => *other = Value::Array(vec![item]),
+    }
+}
+
+pub(crate) fn remove(object: &mut Value, key: &str) {
+    if let Some(fields) = object.as_object_mut() {
+        fields.shift_remove(key);
+    }
+}
+
+/// A mapping of those fields that are not null.
+pub(crate) fn mapping<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
+}
+
+/// The JSON merge patch that turns `old` into `new`; `None` if they are equal.
+pub(crate) fn merge_patch(old: &Value, new: &Value) -> Option<Value> {
+    let (Value::Object(old_fields), Value::Object(new_fields)) = (old, new) else {
+        return (old != new).then(|| new.clone());
+    };
+    let mut patch = Map::new();
+    for (key, value) in new_fields {
+        if let Some(change) = merge_patch(&old[key], value) {
+            patch.insert(key.clone(), change);
+        }
+    }
+    for key in old_fields.keys().filter(|key| !new_fields.contains_key(*key)) {
+        patch.insert(key.clone(), Value::Null);
+    }
+    (!patch.is_empty()).then_some(Value::Object(patch))
+}

@@ -1,0 +1,120 @@
+//! Which pods of a component or shard exist, and how they are doing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+use std::sync::Arc;
+
+use base64::Engine;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::object::{condition, is_being_deleted, items, label, later, name, text, time};
+use crate::api::keys;
+
+/// The most that a compressed revision map may hold. 16,384 pods with the longest names need under 2 MB.
+const MOST_REVISION_BYTES: u64 = 16 * 1024 * 1024;
+/// How long containers may be in trouble before KubeBlocks calls their pod failed.
+const CONTAINER_TIMEOUT_SECONDS: i64 = 10;
+
+/// The pods of one component or shard, by name.
+#[derive(Debug, Default)]
+pub(super) struct Workload {
+    pub present: BTreeSet<String>,
+    pub unready: BTreeSet<String>,
+    pub unavailable: BTreeSet<String>,
+    pub with_role: BTreeSet<String>,
+    /// With the time since which each has been failing, if known.
+    pub failing: BTreeMap<String, Option<Timestamp>>,
+    /// Whether those times are one time, which tells of the pod that failed first.
+    pub shares_failure_time: bool,
+    pub declares_roles: bool,
+}
+
+impl Workload {
+    /// Reads an InstanceSet. Status that cannot be read is an error, since "no pods" would complete
+    /// any scale-in.
+    pub fn of_instance_set(object: &Value) -> Result<Self, String> {
+        let unreadable = |part: &str, why: &str| format!("{part} of InstanceSet {} {why}", name(object));
+        let names = |kind: &str, status: &str| {
+            let condition = condition(object, kind);
+            if condition["status"] != status || text(&condition["message"]).is_empty() {
+                return Ok(BTreeSet::new());
+            }
+            let names = serde_json::from_str(text(&condition["message"])).ok();
+            match names {
+                Some(names @ (Value::Array(_) | Value::Null)) => {
+                    Ok(items(&names).iter().map(|name| text(name).to_owned()).collect())
+                }
+                _ => Err(unreadable(&format!("condition {kind}"), "does not list pod names")),
+            }
+        };
+        let status = &object["status"];
+        let members = items(&status["instanceStatus"]).iter().chain(items(&status["membersStatus"]));
+        let with_role = members
+            .filter(|member| !text(&member["role"]).is_empty() || !text(&member["role"]["name"]).is_empty());
+        let since = time(&condition(object, "InstanceFailure")["lastTransitionTime"]);
+        Ok(Self {
+            present: pod_names(&status["currentRevisions"])
+                .map_err(|why| unreadable("status.currentRevisions", why))?,
+            unready: names("InstanceReady", "False")?,
+            unavailable: names("InstanceAvailable", "False")?,
+            with_role: with_role.map(|member| text(&member["podName"]).to_owned()).collect(),
+            failing: names("InstanceFailure", "True")?.into_iter().map(|pod| (pod, since)).collect(),
+            shares_failure_time: true,
+            declares_roles: !items(&object["spec"]["roles"]).is_empty(),
+        })
+    }
+
+    /// Reads a component's Pods.
+    pub fn of_pods(pods: &[Arc<Value>]) -> Self {
+        let mut workload = Self::default();
+        for pod in pods {
+            let name = name(pod).to_owned();
+            if condition(pod, "Ready")["status"] != "True" || is_being_deleted(pod) {
+                workload.unready.insert(name.clone());
+            }
+            if !label(pod, keys::ROLE).is_empty() {
+                workload.with_role.insert(name.clone());
+            }
+            if let Some(since) = failing_since(pod) {
+                workload.failing.insert(name.clone(), Some(since));
+            }
+            workload.present.insert(name);
+        }
+        workload
+    }
+}
+
+/// When a pod whose containers are in trouble counts as failing, which may be a moment ahead.
+fn failing_since(pod: &Value) -> Option<Timestamp> {
+    let is_in_trouble = |container: &Value| {
+        let state = &container["state"];
+        !text(&state["waiting"]["message"]).is_empty()
+            || state["terminated"]["exitCode"].as_i64().unwrap_or(0) != 0
+    };
+    let (_, kind) = [("initContainerStatuses", "Initialized"), ("containerStatuses", "ContainersReady")]
+        .into_iter()
+        .find(|(list, _)| items(&pod["status"][list]).iter().any(is_in_trouble))?;
+    Some(later(time(&condition(pod, kind)["lastTransitionTime"])?, CONTAINER_TIMEOUT_SECONDS))
+}
+
+/// The keys of a revision map, which KubeBlocks compresses once it is large.
+pub(crate) fn pod_names(revisions: &Value) -> Result<BTreeSet<String>, &'static str> {
+    let keys = |map: &Value| match map {
+        Value::Object(map) => Ok(map.keys().cloned().collect()),
+        Value::Null => Ok(BTreeSet::new()),
+        _ => Err("is not a map of pod names"),
+    };
+    let Some(packed) = revisions.get("zstd") else { return keys(revisions) };
+    let frame =
+        base64::engine::general_purpose::STANDARD.decode(text(packed)).map_err(|_| "is not base64")?;
+    let decoder =
+        ruzstd::decoding::StreamingDecoder::new(frame.as_slice()).map_err(|_| "is not a zstd frame")?;
+    let mut json = Vec::new();
+    decoder.take(MOST_REVISION_BYTES + 1).read_to_end(&mut json).map_err(|_| "is a damaged zstd frame")?;
+    if json.len() as u64 > MOST_REVISION_BYTES {
+        return Err("unpacks to more than the limit of 16 MiB");
+    }
+    let json = std::str::from_utf8(&json).ok().and_then(|json| serde_json::from_str(json).ok());
+    keys(&json.ok_or("does not unpack to JSON")?)
+}

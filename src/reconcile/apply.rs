@@ -1,0 +1,136 @@
+//! `Creating`: the snapshot, the last checks, and the one write that changes the Cluster.
+
+use serde_json::Value;
+
+use super::pass::{Pass, Problem, Target};
+use super::status::{Condition, Status};
+use super::{Resource, admit, ending, failover, planning, run};
+use crate::api::{self, OpsRequest, Phase};
+use crate::diagnostic::wording::quoted;
+use crate::progress::applied::Mark;
+use crate::progress::{ComponentChange, OWN_SNAPSHOT, Workloads, assignment, changes};
+
+/// Admits a request whose turn has come. Its counts follow in the same step if all is well.
+pub(super) fn start(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
+    let mut status = pass.status();
+    status.enter(Phase::Creating);
+    status.report(Condition::VALIDATED, "The request passed its checks.".to_owned());
+    let request = take_snapshot(pass, target, &mut status, |_| true);
+    pass.save(status);
+    // A refusal is reached again, and recorded, by the next pass.
+    if let Ok(aborts) = planning::check_change(pass, target, &request)? {
+        write(pass, target, &request, &aborts)?;
+    }
+    Ok(())
+}
+
+/// Goes on with a request that is `Creating`, whoever began it and wherever they stopped.
+pub(super) fn resume(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
+    let changes = changes(&pass.object, &pass.request, &target.cluster, target.mark(pass.uid()));
+    if target.mark(pass.uid()).is_some() {
+        run::enter(pass, target);
+        return Ok(());
+    }
+    if changes.as_ref().is_ok_and(|changes| changes.iter().any(|change| change.is_applied)) {
+        pass.confirm_cluster(target);
+        run::enter(pass, target);
+        return Ok(());
+    }
+    if ending::time_out(pass, target, |pass| pass.status()) || !admit::has_turn(pass, target) {
+        return Ok(());
+    }
+    if let Some(refusal) = planning::check_request(pass, target) {
+        ending::fail(pass, target, Condition::INVALID, refusal);
+        return Ok(());
+    }
+    let mut request = pass.request.clone();
+    let mut status = pass.status();
+    if !changes.is_ok_and(|changes| changes.iter().all(ComponentChange::is_at_start)) {
+        // A stale Cluster may look moved too, and may lack a mark that is there by now.
+        pass.confirm_cluster(target);
+        request = take_snapshot(pass, target, &mut status, |_| true);
+    }
+    match planning::check_change(pass, target, &request)? {
+        Ok(aborts) => {
+            pass.save(status);
+            write(pass, target, &request, &aborts)?;
+        }
+        Err(refusal) => ending::fail(pass, target, Condition::FAILED, refusal),
+    }
+    Ok(())
+}
+
+/// Records the present counts of the chosen components, and returns the request as it then reads.
+pub(super) fn take_snapshot(
+    pass: &Pass,
+    target: &Target,
+    status: &mut Status,
+    is_chosen: impl Fn(&str) -> bool,
+) -> OpsRequest {
+    let taken = api::take_snapshot(&target.object, &pass.request);
+    for (component, recorded) in taken.as_object().into_iter().flatten().filter(|(name, _)| is_chosen(name)) {
+        status.set(&["lastConfiguration", "components", component], recorded.clone());
+    }
+    status.report(Condition::STARTED, format!("{OWN_SNAPSHOT} {}.", quoted(&target.key.name)));
+    let mut object = Value::clone(&pass.object);
+    object["status"] = status.value.clone();
+    OpsRequest::read(&object, None)
+}
+
+fn write(pass: &mut Pass, target: &Target, request: &OpsRequest, aborts: &[String]) -> Result<(), Problem> {
+    let changes = changes(&pass.object, request, &target.cluster, None)?;
+    confirm_earlier_requests(pass, target);
+    failover::switch_off(pass);
+    for name in aborts {
+        abort(pass, name);
+    }
+    let at_once: Vec<&ComponentChange> = changes.iter().filter(|change| !change.restores).collect();
+    write_counts(pass, target, &at_once);
+    Ok(())
+}
+
+/// Writes the new counts of these components, and the mark that says so.
+pub(super) fn write_counts(pass: &mut Pass, target: &Target, changes: &[&ComponentChange]) {
+    let mut mark = target.mark(pass.uid()).cloned().unwrap_or_else(|| Mark::new(&pass.key.name, pass.uid()));
+    let mut edited = Value::clone(&target.object);
+    for change in changes {
+        match change.shard_counts() {
+            Some((_, shards)) => api::write_shards(&mut edited, change.name(), shards),
+            None => api::write_shape(&mut edited, change.name(), &change.to.spec.shape, &pass.object),
+        };
+        mark.add(change.name());
+        record_ordinals(pass, target, change, &mut mark);
+    }
+    pass.scale_cluster(target, &target.with_mark(edited, mark));
+}
+
+/// With flat ordinals, only the InstanceSet knows which pods there were, and only until it acts.
+pub(super) fn record_ordinals(pass: &mut Pass, target: &Target, change: &ComponentChange, mark: &mut Mark) {
+    for workload in change.workloads(&target.cluster, pass).iter().filter(|workload| workload.from.is_flat) {
+        let found = pass.instance_set(&workload.name);
+        pass.confirm(&pass.key_of(Resource::InstanceSet, &workload.name), found.as_deref());
+        mark.set_assignment(&workload.name, &assignment(found.as_deref()));
+    }
+}
+
+/// A conflict with a request that runs beside this one must not be missed through a stale view of it.
+fn confirm_earlier_requests(pass: &mut Pass, target: &Target) {
+    for entry in
+        target.queue.iter().take_while(|entry| entry.name != pass.key.name).filter(|entry| !entry.is_waiting)
+    {
+        let key = pass.key_of(Resource::OpsRequest, &entry.name);
+        let seen = pass.get(&key);
+        pass.confirm(&key, seen.as_deref());
+    }
+}
+
+/// The aborted request leaves the queue by a pass of its own.
+fn abort(pass: &mut Pass, name: &str) {
+    let key = pass.key_of(Resource::OpsRequest, name);
+    let Some(earlier) = pass.get(&key) else { return };
+    let mut status = Status::of(&key, &earlier, pass.now);
+    status.enter(Phase::Aborted);
+    let why = format!("Request {} has replaced it. Nothing is rolled back.", quoted(&pass.key.name));
+    status.report(Condition::ABORTED, why);
+    pass.save(status);
+}

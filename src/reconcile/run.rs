@@ -1,0 +1,144 @@
+//! `Running` and `Cancelling`: following the pods until the request can end.
+
+use super::pass::{Pass, Problem, Target};
+use super::status::{Condition, Status};
+use super::{Resource, ending, restore};
+use crate::api::Phase;
+use crate::diagnostic::wording::{listed, quoted};
+use crate::progress::applied::Mark;
+use crate::progress::object::text;
+use crate::progress::{ComponentChange, Progress, Tracker, changes};
+
+/// Beyond this many, a stale cache would have been caught out already.
+const MOST_CONFIRMED_WORKLOADS: usize = 32;
+
+/// Records that the counts are written, and with that the first progress.
+pub(super) fn enter(pass: &mut Pass, target: &Target) {
+    let mut status = pass.status();
+    status.enter(Phase::Running);
+    let mark = target.mark(pass.uid());
+    let generation = mark.and_then(Mark::generation).or(target.object["metadata"]["generation"].as_i64());
+    status.set(&["clusterGeneration"], generation.unwrap_or(0));
+    let changes = changes(&pass.object, &pass.request, &target.cluster, mark);
+    // Whatever cannot be read is reported by the next pass.
+    if let Ok(progress) = changes.and_then(|changes| track(pass, target, &changes)) {
+        status.set_progress(&progress);
+    }
+    pass.save(status);
+}
+
+pub(super) fn run(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
+    let is_cancelling = pass.request.phase == Some(Phase::Cancelling);
+    let mark = target.mark(pass.uid());
+    let changes = match changes(&pass.object, &pass.request, &target.cluster, mark) {
+        Ok(changes) => changes,
+        Err(_) if is_cancelling => Vec::new(),
+        Err(why) => {
+            let why = format!("It cannot be followed: {why}. The Cluster's spec stays as it is.");
+            ending::fail(pass, target, Condition::FAILED, why);
+            return Ok(());
+        }
+    };
+    let progress = track(pass, target, &changes);
+    let status = |pass: &Pass| {
+        let mut status = pass.status();
+        if let Some(generation) = mark.and_then(Mark::generation).filter(|_| !is_cancelling) {
+            status.set(&["clusterGeneration"], generation);
+        }
+        if let Ok(progress) = &progress {
+            status.set_progress(progress);
+        }
+        if is_cancelling {
+            restore::note_leftovers(pass, target, &changes, &mut status);
+        }
+        status
+    };
+    let has_restores_left = is_cancelling && restore::delete_unused(pass);
+    if let Some(progress) = progress.as_ref().ok().filter(|progress| progress.is_over() && !has_restores_left)
+    {
+        let status = status(pass);
+        conclude(pass, target, status, progress);
+        return Ok(());
+    }
+    if ending::time_out(pass, target, status) {
+        return Ok(());
+    }
+    let mut status = status(pass);
+    if let Some(wake) = progress?.wake {
+        pass.is_due(wake);
+    }
+    let waiting: Vec<&ComponentChange> = changes.iter().filter(|change| !change.is_applied).collect();
+    if is_cancelling || waiting.is_empty() {
+        pass.save(status);
+        return Ok(());
+    }
+    match restore::advance(pass, target, &waiting, &mut status)? {
+        Ok(next) => {
+            pass.save(status);
+            restore::carry_out(pass, target, next);
+        }
+        Err(why) => ending::end_confirmed(pass, target, status, (Phase::Failed, Condition::FAILED), why),
+    }
+    Ok(())
+}
+
+fn track(pass: &Pass, target: &Target, changes: &[ComponentChange]) -> Result<Progress, Problem> {
+    let tracker = Tracker {
+        request: &pass.object,
+        cluster_object: &target.object,
+        cluster: &target.cluster,
+        mark: target.mark(pass.uid()),
+        workloads: pass,
+        now: pass.now,
+        failure_grace: pass.settings.failure_grace,
+    };
+    tracker.track(changes)
+}
+
+fn conclude(pass: &mut Pass, target: &Target, mut status: Status, progress: &Progress) {
+    for name in progress.workloads.iter().take(MOST_CONFIRMED_WORKLOADS) {
+        let key = pass.key_of(Resource::InstanceSet, name);
+        let seen = pass.get(&key);
+        pass.confirm(&key, seen.as_deref());
+    }
+    let cluster = quoted(&target.key.name);
+    let trouble = if !progress.failed.is_empty() {
+        Some(format!("{} failed to start.", listed(&progress.failed)))
+    } else if !progress.overtaken.is_empty() {
+        let awaited = listed(&progress.overtaken);
+        Some(format!(
+            "Cluster {cluster} has been changed since, so what was awaited of {awaited} will not happen."
+        ))
+    } else {
+        None
+    };
+    let (ending, message) = match (pass.request.phase == Some(Phase::Cancelling), trouble) {
+        (false, None) => ((Phase::Succeed, Condition::SUCCEEDED), format!("Cluster {cluster} is scaled.")),
+        (false, Some(trouble)) => {
+            let has_failed = !progress.failed.is_empty();
+            let ending = if has_failed {
+                (Phase::Failed, Condition::FAILED)
+            } else {
+                (Phase::Aborted, Condition::ABORTED)
+            };
+            (ending, format!("{trouble} The Cluster's spec stays as it is."))
+        }
+        (true, Some(trouble)) => ((Phase::Cancelled, Condition::ROLLBACK_FAILED), trouble),
+        (true, None) => {
+            let notes = progress
+                .components
+                .iter()
+                .map(|component| text(&status.value["components"][&component.name]["message"]));
+            let leftovers = notes.filter(|note| note.starts_with(restore::CANCELLED));
+            let sentences: Vec<&str> = ["The request is cancelled."].into_iter().chain(leftovers).collect();
+            ((Phase::Cancelled, Condition::ROLLED_BACK), sentences.join(" "))
+        }
+    };
+    if ending.0 == Phase::Succeed && target.mark(pass.uid()).is_some() {
+        status.enter(Phase::Succeed);
+        status.report(ending.1, message);
+        ending::end(pass, target, status, Phase::Succeed);
+    } else {
+        ending::end_confirmed(pass, target, status, ending, message);
+    }
+}
