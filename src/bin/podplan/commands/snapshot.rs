@@ -1,10 +1,12 @@
-use std::io::Write;
+//! `podplan snapshot`
+
 use std::process::ExitCode;
 
 use podplan::Input;
 
 use crate::kubernetes::Connection;
 use crate::live::{self, Session};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,14 +18,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = live::run(read(&args))?;
+    output::eprint_diagnostics(input.diagnostics(), &input);
     let mut text = String::new();
     for note in input.diagnostics() {
-        writeln!(std::io::stderr(), "{}: {}", note.code, note.message)?;
         // Whoever is handed the file should know what it lacks.
         text += &format!("# {}: {}\n", note.code, note.message);
     }
     text += &podplan::redact(&input).text;
-    std::io::stdout().write_all(text.as_bytes())?;
+    output::print(&text)?;
     Ok(ExitCode::SUCCESS)
 }
 

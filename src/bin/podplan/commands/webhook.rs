@@ -1,3 +1,5 @@
+//! `podplan webhook`
+
 use std::net::SocketAddr;
 use std::process::ExitCode;
 
@@ -6,6 +8,7 @@ use podplan::admission::Settings;
 use podplan::diagnostic::Policy;
 
 use crate::kubernetes::{Connection, Logs};
+use crate::output::PolicyArgs;
 use crate::webhook::{self, CertificateFiles};
 
 /// Plans that run at once; more wait their turn, which bounds memory.
@@ -18,12 +21,8 @@ pub struct Args {
     listen: SocketAddr,
     #[command(flatten)]
     certificate: CertificateFiles,
-    /// Deny a hazard, or all of them with `warnings`, unless the object accepts it
-    #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    deny: Vec<String>,
-    /// Say nothing of a hazard or a note
-    #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    allow: Vec<String>,
+    #[command(flatten)]
+    policy: PolicyArgs,
     /// A user whose writes always pass; may be repeated
     #[arg(long, value_name = "USER", default_value = "system:serviceaccount:kb-system:kubeblocks")]
     operator: Vec<String>,
@@ -35,8 +34,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut settings = Settings::default();
-    settings.policy =
-        Policy::new(&args.deny, &args.allow).map_err(|error| anyhow!("{}. {}", error.message, error.help))?;
+    settings.policy = Policy::new(&args.policy.deny, &args.policy.allow)
+        .map_err(|error| anyhow!("{}. {}", error.message, error.help))?;
     settings.operators = args.operator;
     args.logs.start();
     let runtime = tokio::runtime::Builder::new_multi_thread()

@@ -1,7 +1,6 @@
 //! Following requests to their ends: a line for each change of a phase or a pod, over a progress bar.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::pin::pin;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -10,17 +9,24 @@ use futures::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use kube::runtime::watcher::Event;
 use podplan::api::Phase;
+use podplan::render::printable;
 use serde_json::Value;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::Session;
 use super::objects::name_of;
 use crate::kubernetes::{self, Connection, status_code};
+use crate::output;
 
 /// What shells report for a command that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 /// A controller gives a request its first phase well within this.
 const UNSEEN_AFTER: Duration = Duration::from_secs(15);
+
+/// Catches Ctrl-C from now on. Taken before a write, it leaves no moment at which one goes unexplained.
+pub fn catch_interrupt() -> std::io::Result<Signal> {
+    signal(SignalKind::interrupt())
+}
 
 /// Follows stored requests of one namespace. Succeeds if every one ends in `goal`.
 pub async fn follow(
@@ -28,8 +34,8 @@ pub async fn follow(
     connection: &Connection,
     requests: &[Value],
     goal: Phase,
+    mut interrupt: Signal,
 ) -> anyhow::Result<ExitCode> {
-    let mut interrupt = signal(SignalKind::interrupt())?;
     let mut display = Display::new(requests);
     let Some(namespace) = requests.first().map(|request| session.namespace_of(request)) else {
         display.say("No request is under way.");
@@ -76,12 +82,13 @@ pub async fn follow(
         is_cut_off = event.is_err();
     }
     display.bar.finish_and_clear();
-    let is_reached = display.requests.iter().all(|request| request.phase == Some(goal));
+    let is_reached =
+        display.requests.iter().all(|request| request.phase == Some(goal) && !request.has_failed_rollback);
     Ok(if is_reached { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// The flags that reach the same namespace again, quoted for a shell.
-fn flags(connection: &Connection, namespace: &str) -> String {
+pub fn flags(connection: &Connection, namespace: &str) -> String {
     let kubeconfig = connection.kubeconfig.as_ref().map(|path| path.display().to_string());
     let mut flags = format!("-n {namespace}");
     for (flag, value) in [("kubeconfig", kubeconfig), ("context", connection.context.clone())] {
@@ -101,6 +108,7 @@ struct Followed {
     uid: Value,
     phase: Option<Phase>,
     is_gone: bool,
+    has_failed_rollback: bool,
     /// Completed and expected.
     progress: (u64, u64),
     /// The last line for each pod, shard or component.
@@ -136,7 +144,7 @@ impl Display {
     /// Statuses hold text that others wrote, which must not steer the terminal.
     fn say(&self, line: &str) {
         // The request goes on whether or not anyone reads this.
-        let _ = self.bar.suspend(|| writeln!(std::io::stdout(), "{}", line.replace(char::is_control, " ")));
+        let _ = self.bar.suspend(|| output::print(&(printable(line) + "\n")));
     }
 
     fn update(&mut self, request: &Value) {
@@ -162,10 +170,7 @@ impl Display {
 
     fn mention_unseen(&self) {
         for request in self.unfinished().filter(|request| request.phase.is_none()) {
-            self.say(&format!(
-                "{}: no controller has taken it yet. Is KubeBlocks or podplan's running?",
-                request.name
-            ));
+            self.say(&format!("{}: no controller has taken it yet. Is KubeBlocks running?", request.name));
         }
     }
 
@@ -206,6 +211,8 @@ impl Followed {
             lines.insert(place, self.phase_line(phase, status));
         }
         self.phase = phase;
+        let mut conditions = status["conditions"].as_array().into_iter().flatten();
+        self.has_failed_rollback = conditions.any(|condition| condition["reason"] == "CancelFailed");
         lines
     }
 

@@ -1,5 +1,6 @@
 //! Commands against a live cluster: reading its state, asking, and following a request.
 
+pub mod approval;
 mod follow;
 pub mod objects;
 mod reader;
@@ -12,7 +13,7 @@ use podplan::Input;
 use podplan::api::{Kind, Phase};
 use serde_json::Value;
 
-pub use self::follow::follow;
+pub use self::follow::{catch_interrupt, flags, follow};
 pub use self::served::Served;
 pub use self::session::Session;
 use crate::kubernetes::Connection;
@@ -87,7 +88,7 @@ pub fn watch(live: &LiveArgs, names: &[String]) -> anyhow::Result<ExitCode> {
         };
         let mut requests: Vec<_> = stored.into_iter().filter(is_wanted).collect();
         requests.sort_by_key(|request| request["metadata"]["creationTimestamp"].to_string());
-        follow(&session, &live.connection, &requests, Phase::Succeed).await
+        follow(&session, &live.connection, &requests, Phase::Succeed, catch_interrupt()?).await
     })
 }
 

@@ -1,0 +1,90 @@
+//! What `apply` and `cancel` do before they write: show a plan, ask, and see that it still holds.
+
+use std::io::{IsTerminal, stdin};
+use std::process::ExitCode;
+
+use anyhow::ensure;
+use podplan::plan::Plan;
+use podplan::{Code, Diagnostic, Input, Report};
+
+use super::Live;
+use crate::output::{self, Format, PolicyArgs};
+
+#[derive(clap::Args)]
+pub struct ApprovalArgs {
+    /// Go ahead without asking; needed when standard input is not a terminal
+    #[arg(short, long)]
+    yes: bool,
+    /// Exit once it is written, instead of following the request
+    #[arg(long)]
+    pub no_wait: bool,
+    #[command(flatten)]
+    policy: PolicyArgs,
+    /// List every pod and disk, instead of folding long runs
+    #[arg(long)]
+    all: bool,
+}
+
+/// A plan, and the objects that it was made from.
+pub struct Planned {
+    input: Input,
+    report: Report,
+}
+
+impl ApprovalArgs {
+    pub fn plan(&self, Live { input, complete }: Live) -> Planned {
+        let mut options = self.policy.options();
+        options.complete = complete;
+        Planned { report: podplan::plan(&input, &options), input }
+    }
+
+    /// Prints a plan, and returns the status to exit with if it is refused.
+    pub fn show(&self, Planned { input, report }: &Planned) -> anyhow::Result<Option<ExitCode>> {
+        output::print_report(Format::Text, report, input, self.all)?;
+        Ok((!report.ok).then(|| output::exit_status(false, report.all_diagnostics())))
+    }
+
+    /// Whether the answer is yes. Anything else, the end of input included, is a no.
+    pub async fn ask(&self, question: &str) -> anyhow::Result<bool> {
+        if self.yes {
+            return Ok(true);
+        }
+        ensure!(
+            stdin().is_terminal(),
+            "there is no terminal to ask on, so nothing was changed; pass --yes to go ahead"
+        );
+        output::eprint(&format!("\n{question} [y/N] "));
+        // On a thread of its own, so that the client's connections are looked after meanwhile.
+        let answer = tokio::task::spawn_blocking(|| stdin().lines().next().transpose()).await??;
+        let is_yes =
+            answer.is_some_and(|answer| ["y", "yes"].contains(&answer.trim().to_ascii_lowercase().as_str()));
+        if !is_yes {
+            output::eprint("Nothing was changed.\n");
+        }
+        Ok(is_yes)
+    }
+
+    /// Whether a second plan gives the answer that was shown. If not, it says so and shows the new one.
+    pub fn still_holds(&self, shown: &Planned, now: &Planned) -> anyhow::Result<bool> {
+        fn answer(report: &Report) -> impl PartialEq {
+            let said: Vec<_> = report.all_diagnostics().map(|found| (found.code, &found.message)).collect();
+            let done: Vec<_> =
+                report.plans.iter().map(|Plan { aborts, components, .. }| (aborts, components)).collect();
+            (report.ok, said, done)
+        }
+        if answer(&shown.report) == answer(&now.report) {
+            return Ok(true);
+        }
+        output::print("\nThe plan is now:\n\n")?;
+        self.show(now)?;
+        report_change();
+        Ok(false)
+    }
+}
+
+/// Says that what was agreed to is no longer what would happen.
+pub fn report_change() {
+    let message = "the plan has changed since it was shown, so nothing was written";
+    let help = "Run the command again to review the plan as it is now.";
+    output::eprint_diagnostics(&[Diagnostic::new(Code::PLAN_CHANGED, message, help)], &Input::default());
+}
