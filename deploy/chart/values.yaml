@@ -1,0 +1,61 @@
+image:
+  # No image is published: build one from deploy/Dockerfile and name it here.
+  repository: podplan
+  # The chart's appVersion if empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Serve this namespace alone, with rights in no other. Empty is all of them.
+watchNamespace: ""
+
+# json or text.
+logFormat: json
+
+webhook:
+  enabled: true
+  replicas: 2
+  # Hazard codes to deny, or `warnings` for all of them; and codes to silence.
+  deny: []
+  allow: []
+  # Users whose writes are never reviewed: KubeBlocks' manager. This chart's controller is added.
+  operators:
+    - system:serviceaccount:kb-system:kubeblocks
+  # With Ignore, changes go through unreviewed while the webhook is down.
+  failurePolicy: Ignore
+  timeoutSeconds: 5
+  namespaceSelector: {}
+  # With neither `certManager.enabled` nor `secretName`, Helm makes a self-signed certificate.
+  tls:
+    certManager:
+      enabled: false
+      # Such as {kind: ClusterIssuer, name: internal}. If empty, the chart adds a CA of its own.
+      issuerRef: {}
+    # A kubernetes.io/tls Secret of yours for <release>-webhook.<namespace>.svc, and its CA as PEM.
+    secretName: ""
+    caBundle: ""
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 512Mi}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+controller:
+  enabled: false
+  # observe writes nothing; exclusive needs KubeBlocks' operations controller off; fenced runs beside it.
+  mode: observe
+  replicas: 1
+  deny: []
+  allow: []
+  # Other namespaces whose Backups a request may restore from.
+  backupNamespaces: []
+  failureGrace: 2m
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 512Mi}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
