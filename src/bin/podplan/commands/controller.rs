@@ -1,8 +1,138 @@
+//! `podplan controller`: carries HorizontalScaling requests out on Kubernetes.
+
+use std::net::SocketAddr;
 use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use clap::value_parser;
+use podplan::reconcile::{Mode, Settings};
+
+use crate::controller::{self, Ending, Lease, Options, RateLimit};
+use crate::kubernetes::{self, Connection, Logs};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// How to share the cluster with KubeBlocks' operations controller
+    #[arg(long, value_enum, default_value = "observe")]
+    mode: ModeName,
+    /// Refuse requests with this hazard, or with any for `warnings`; phantom-instance and
+    /// overlaps-running-request are refused already
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    deny: Vec<String>,
+    /// Let this hazard pass
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// Namespaces, besides a Cluster's own, whose Backups anyone who can make a request may restore
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = kubernetes::namespace)]
+    backup_namespaces: Vec<String>,
+    /// The storage class of restored claims that name none; KubeBlocks' DEFAULT_STORAGE_CLASS
+    #[arg(long, value_name = "NAME")]
+    default_storage_class: Option<String>,
+    /// How long a new pod must have been failing before it fails the request [default: 2m]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    failure_grace: Option<Duration>,
+    /// How long a request that has queued waits for the Cluster to stop updating [default: 30s]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    updating_grace: Option<Duration>,
+    /// The ValidatingAdmissionPolicy that fenced mode requires
+    #[arg(long, value_name = "NAME", default_value = "podplan-fence")]
+    fence_policy: String,
+    /// Where to serve /healthz, /readyz and /metrics
+    #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:8080")]
+    listen: SocketAddr,
+    /// How many Clusters to work on at once
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u32).range(1..=1024))]
+    concurrency: u32,
+    #[command(flatten)]
+    connection: Connection,
+    /// Calls a second to the API server, for each kind
+    #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u32).range(1..))]
+    kube_api_qps: u32,
+    /// Calls that may go at once before that rate applies
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u32).range(1..))]
+    kube_api_burst: u32,
+    #[command(flatten)]
+    election: Election,
+    #[command(flatten)]
+    logs: Logs,
+}
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not written yet")
+const AFTER_HELP: &str = "Without --namespace, the controller works in every namespace.
+
+Exit status: 0 after SIGTERM or SIGINT, 1 on losing the lease, 2 if it cannot start.";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Leader election")]
+struct Election {
+    /// Act only while holding a Lease, so that several replicas can run
+    #[arg(long)]
+    leader_elect: bool,
+    /// The Lease's name
+    #[arg(long, value_name = "NAME", default_value = "podplan", requires = "leader_elect")]
+    leader_elect_id: String,
+    /// The Lease's namespace [default: the pod's or the context's]
+    #[arg(long, value_name = "NAME", value_parser = kubernetes::namespace, requires = "leader_elect")]
+    leader_elect_namespace: Option<String>,
+    /// How long a silent leader keeps the Lease; it stops itself after two thirds of that
+    #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = lease_duration, requires = "leader_elect")]
+    leader_elect_lease_duration: Duration,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ModeName {
+    /// Write nothing; log each plan and whether the outcome matched it
+    Observe,
+    /// Run scaling requests, with KubeBlocks' operations controller switched off
+    Exclusive,
+    /// Run scaling requests while an admission policy keeps KubeBlocks from them
+    Fenced,
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = text.parse::<jiff::SignedDuration>().and_then(Duration::try_from);
+    parsed.map_err(|_| "expected a length of time with a unit, such as 0s, 90s or 2m".to_owned())
+}
+
+fn lease_duration(text: &str) -> Result<Duration, String> {
+    let range = Duration::from_secs(1)..=Duration::from_secs(3600);
+    Some(duration(text)?)
+        .filter(|length| range.contains(length))
+        .ok_or_else(|| "expected 1s to 1h".to_owned())
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut settings = Settings::new(match args.mode {
+        ModeName::Observe => Mode::Observe,
+        ModeName::Exclusive => Mode::Exclusive,
+        ModeName::Fenced => Mode::Fenced,
+    });
+    settings.deny = args.deny;
+    settings.allow = args.allow;
+    settings.backup_namespaces = args.backup_namespaces;
+    settings.default_storage_class = args.default_storage_class;
+    settings.failure_grace = args.failure_grace.unwrap_or(settings.failure_grace);
+    settings.updating_grace = args.updating_grace.unwrap_or(settings.updating_grace);
+    settings.policy().map_err(|problem| anyhow!("{}. {}", problem.message, problem.help))?;
+
+    let options = Options {
+        connection: args.connection,
+        settings,
+        fence_policy: args.fence_policy,
+        lease: args.election.leader_elect.then_some(Lease {
+            namespace: args.election.leader_elect_namespace,
+            name: args.election.leader_elect_id,
+            duration: args.election.leader_elect_lease_duration,
+        }),
+        listen: args.listen,
+        workers: args.concurrency,
+        rate_limit: RateLimit { per_second: args.kube_api_qps, burst: args.kube_api_burst },
+    };
+    args.logs.start();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    Ok(match runtime.block_on(controller::run(options))? {
+        Ending::Signalled => ExitCode::SUCCESS,
+        Ending::LostLease => ExitCode::FAILURE,
+    })
 }
