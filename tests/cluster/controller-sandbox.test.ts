@@ -1,0 +1,30 @@
+// `make sandbox`, used as its banner says.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { test } from "node:test";
+import { Process, ROOT, waitFor } from "../../sandbox/index.ts";
+
+test("the printed commands scale the example, and Ctrl-C leaves nothing", async (t) => {
+  const sandbox = new Process(process.execPath, ["--import", "tsx", "sandbox/main.ts"], { cwd: ROOT });
+  t.after(() => sandbox.stop());
+  await sandbox.waitForOutput(/Ctrl-C stops/);
+  assert.match(sandbox.stdout, /STAND-IN/);
+
+  const [, commands] = /try:\n\n(.+?)\n\n/s.exec(sandbox.stdout);
+  assert.match(commands, /^ *export KUBECONFIG=/);
+  const { status, stdout, stderr } = await new Process("sh", ["-ec", commands]).exited;
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /add-two +HorizontalScaling +shop +Succeed +2\/2/);
+  assert.match(stdout, /pod\/shop-mysql-4 +1\/1 +Running/);
+
+  const folder = dirname(/KUBECONFIG=(\S+)/.exec(commands)[1]);
+  const processes = async () => {
+    const { stdout: all } = await new Process("ps", ["-A", "-ww", "-o", "args"]).exited;
+    return all.split("\n").filter((line) => line.includes(folder));
+  };
+  assert.equal((await processes()).length, 3, "etcd, kube-apiserver and the controller");
+  await sandbox.stop("SIGINT");
+  await waitFor("its processes to end", async () => (await processes()).length === 0);
+  assert.equal(existsSync(folder), false);
+});
