@@ -1,6 +1,7 @@
 //! The two older ways to write an entry, and their meaning in today's terms.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::component::check_unique;
@@ -109,12 +110,13 @@ impl FlatCounts {
 
     /// States every count on both sides, so that KubeBlocks has nothing left to infer.
     fn state_counts(&self, sides: &mut [Side; 2], workload: &str, base: &Shape) {
-        let named = |side: &Side, template: &str| {
-            side.names
-                .iter()
-                .filter(|name| group_of(workload, name).is_some_and(|group| group == template))
-                .count() as i64
-        };
+        let named = sides.each_ref().map(|side| count_by_group(workload, &side.names));
+        let named = named.map(|counts| {
+            counts
+                .into_iter()
+                .map(|(group, count)| (Cow::Owned(group.into_owned()), count))
+                .collect::<GroupCounts>()
+        });
         let unstated = base.templates.iter().map(|template| (template.name.clone(), None));
         let unstated = unstated.filter(|(name, _)| self.changed.iter().all(|(other, _)| other != name));
         let mut totals = [sides[0].names.len() as i64, sides[1].names.len() as i64];
@@ -123,7 +125,7 @@ impl FlatCounts {
             let template = base.template(&name);
             let net =
                 count.map_or(0, |count| count.change_from(template.map_or(0, |template| template.replicas)));
-            let pods = [named(&sides[0], &name), named(&sides[1], &name)];
+            let pods = named.each_ref().map(|counts| counts.get(&*name).copied().unwrap_or(0));
             let removed = pods[0].max(pods[1] - net);
             for (side, changes) in [removed, removed + net].into_iter().enumerate() {
                 // An unknown template is listed even unchanged, so that it is refused.
@@ -225,6 +227,33 @@ impl Entry {
     }
 }
 
+/// The `scaleIn` and `scaleOut` that lead from one shape to another, with every count stated.
+pub(crate) fn sides_between(workload: &str, before: &Shape, after: &Shape) -> [Side; 2] {
+    let only_in = |one: &Shape, other: &Shape| {
+        let mut others: Vec<&str> = other.offline.iter().map(|name| &**name).collect();
+        others.sort_unstable();
+        one.offline.iter().filter(|name| others.binary_search(&&***name).is_err()).cloned().collect()
+    };
+    let (kept, added): (Vec<_>, _) =
+        after.templates.iter().cloned().partition(|template| before.template(&template.name).is_some());
+    let flat = FlatCounts {
+        count: Some(Count::Total(after.replicas)),
+        to_offline: only_in(after, before),
+        to_online: only_in(before, after),
+        added,
+        changed: kept
+            .into_iter()
+            .map(|template| (template.name, Some(Count::Total(template.replicas))))
+            .collect(),
+        has_any_count: true,
+    };
+    let mut sides =
+        [&flat.to_offline, &flat.to_online].map(|names| Side { names: names.clone(), ..Side::default() });
+    sides[1].new_templates.clone_from(&flat.added);
+    flat.state_counts(&mut sides, workload, before);
+    sides
+}
+
 /// The template that KubeBlocks takes a pod name to be in, `""` being the default one; `None`
 /// without a dash. It goes by the text alone, so a stranger's name yields a group of its own.
 pub(crate) fn group_of<'n>(workload: &str, pod: &'n str) -> Option<Cow<'n, str>> {
@@ -234,4 +263,15 @@ pub(crate) fn group_of<'n>(workload: &str, pod: &'n str) -> Option<Cow<'n, str>>
         Some(rest) if rest.starts_with('-') => Cow::Borrowed(&rest[1..]),
         _ => Cow::Owned(stem.replacen(&[workload, "-"].concat(), "", 1)),
     })
+}
+
+type GroupCounts<'n> = BTreeMap<Cow<'n, str>, i64>;
+
+/// How many of the names are in each group.
+pub(crate) fn count_by_group<'n>(workload: &str, names: &'n [Arc<str>]) -> GroupCounts<'n> {
+    let mut counts = BTreeMap::new();
+    for group in names.iter().filter_map(|name| group_of(workload, name)) {
+        *counts.entry(group).or_default() += 1;
+    }
+    counts
 }

@@ -263,17 +263,13 @@ pub(super) fn read_names(list: &Field) -> Vec<Arc<str>> {
 }
 
 pub(super) fn read_new_templates(list: &Field, is_legacy: bool, extra_fields: &[&str]) -> Vec<Template> {
-    const LONGEST_TEMPLATE_NAME: usize = 54;
     check_unique(list, "name");
     let read = |field: Field| {
         let legacy_fields = if is_legacy { LEGACY_TEMPLATE_FIELDS } else { &[] };
         field.expect_keys(&[TEMPLATE_FIELDS, legacy_fields, extra_fields].concat());
         let template = Template::read(&field);
         let name = &*template.name;
-        let is_valid = name.len() <= LONGEST_TEMPLATE_NAME
-            && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-'))
-            && name.trim_matches(['.', '-']) == name;
-        if !is_valid {
+        if !name.is_empty() && !is_template_name(name) {
             let help = "Use at most 54 lower-case letters, digits, dots and dashes, with a letter or digit at each end.";
             field.get("name").report(
                 Code::INVALID_VALUE,
@@ -293,4 +289,16 @@ pub(super) fn read_new_templates(list: &Field, is_legacy: bool, extra_fields: &[
         template
     };
     list.items().map(read).collect()
+}
+
+/// Lower-case letters, digits and dashes, with a letter or digit at each end.
+pub(crate) fn is_label(text: &str) -> bool {
+    !text.is_empty()
+        && text.trim_matches('-') == text
+        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+}
+
+/// A label of at most 54 characters, in which dots count as dashes.
+pub(crate) fn is_template_name(text: &str) -> bool {
+    text.len() <= 54 && is_label(&text.replace('.', "-"))
 }

@@ -10,6 +10,8 @@ pub const COMPONENT_NAME: &str = "apps.kubeblocks.io/component-name";
 pub const SHARDING_NAME: &str = "apps.kubeblocks.io/sharding-name";
 /// Label: the shard template that a shard was made from.
 pub const SHARD_TEMPLATE: &str = "apps.kubeblocks.io/shard-template";
+/// Label: the pod that a claim was made for.
+pub const POD_NAME: &str = "apps.kubeblocks.io/pod-name";
 /// Label: a pod's role.
 pub const ROLE: &str = "kubeblocks.io/role";
 /// Annotation on a Cluster: its queue of requests.

@@ -35,6 +35,8 @@ pub use queue::{QUEUE_CAPACITY, QueueEntry, read_queue, write_queue};
 pub use request::{OpsRequest, Phase, Snapshot};
 pub use write::{component_spec, restore_snapshot, take_snapshot, write_shape, write_shards};
 
-pub(crate) use dialect::group_of;
+pub(crate) use dialect::{count_by_group, group_of, sides_between};
+pub(crate) use entry::{is_label, is_template_name};
 pub(crate) use meta::{annotation, is_being_deleted, is_legacy, items, label};
 pub(crate) use observed::condition;
+pub(crate) use write::write_field;

@@ -66,6 +66,7 @@ pub struct Objects {
     shards: Store<Shard>,
     pods: Store<Pod>,
     claims: Store<Claim>,
+    claims_by_workload: Index,
     backups: Store<Backup>,
 }
 
@@ -112,7 +113,18 @@ impl Objects {
                 let stem = name.rsplit_once('-').map_or(name, |(stem, _)| stem);
                 self.pods.add(stem, namespace, Pod::read(object));
             }
-            Kind::PersistentVolumeClaim => self.claims.add(name, namespace, Claim::read(object)),
+            Kind::PersistentVolumeClaim => {
+                if let Some((cluster, component)) =
+                    label(object, keys::INSTANCE).zip(label(object, keys::COMPONENT_NAME))
+                {
+                    self.claims_by_workload.add(
+                        &[cluster, "-", component].concat(),
+                        namespace,
+                        self.claims.items.len(),
+                    );
+                }
+                self.claims.add(name, namespace, Claim::read(object));
+            }
             Kind::Backup => self.backups.add(name, namespace, Backup::read(object)),
         }
     }
@@ -186,6 +198,15 @@ impl Objects {
     /// The claim of that name.
     pub fn claim(&self, name: &str, namespace: Option<&str>) -> Option<&Claim> {
         self.claims.find(name, namespace).next()
+    }
+
+    /// The claims that are labelled as a component's or shard's, whether or not their pods exist.
+    pub fn claims_of(&self, workload: &str, namespace: Option<&str>) -> Vec<&Claim> {
+        self.claims_by_workload
+            .find(workload, namespace)
+            .into_iter()
+            .map(|position| &self.claims.items[position])
+            .collect()
     }
 
     /// The Backup of that name.

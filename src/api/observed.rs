@@ -158,6 +158,10 @@ impl Shard {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Claim {
+    /// Its name.
+    pub name: String,
+    /// The pod that it was made for, if its label says.
+    pub pod: Option<String>,
     /// The storage that it requests or holds, whichever is more.
     pub size: Option<Quantity>,
     /// Whether it is already on its way out.
@@ -169,6 +173,8 @@ impl Claim {
     pub fn read(object: &Value) -> Self {
         let requested = Quantity::read(&object["spec"]["resources"]["requests"]["storage"]);
         Self {
+            name: object["metadata"]["name"].as_str().unwrap_or_default().to_owned(),
+            pod: label(object, keys::POD_NAME).map(str::to_owned),
             size: requested.max(Quantity::read(&object["status"]["capacity"]["storage"])),
             is_being_deleted: is_being_deleted(object),
         }

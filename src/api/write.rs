@@ -106,3 +106,12 @@ pub fn restore_snapshot(cluster: &mut Value, name: &str, recorded: &Value) -> bo
     }
     true
 }
+
+/// Sets the field at a path such as `spec.shardings[0].offline`, if its parent is there.
+pub(crate) fn write_field(object: &mut Value, path: &str, value: Value) {
+    let Some((parent, key)) = path.rsplit_once('.') else { return };
+    let pointer = format!("/{}", parent.replace(']', "").replace(['.', '['], "/"));
+    if let Some(fields) = object.pointer_mut(&pointer).and_then(Value::as_object_mut) {
+        fields.insert(key.to_owned(), value);
+    }
+}

@@ -20,6 +20,7 @@ const KEPT_LABELS: &[&str] = &[
     keys::COMPONENT_NAME,
     keys::SHARDING_NAME,
     keys::SHARD_TEMPLATE,
+    keys::POD_NAME,
     keys::ROLE,
     keys::QUEUE,
     keys::IGNORE_VALIDATION,

@@ -25,6 +25,7 @@ pub(super) struct Accepted {
     pub map: Option<ClusterMap>,
     assignments: BTreeMap<String, Assignment>,
     shards: BTreeMap<String, Vec<Shard>>,
+    retained: Vec<(String, Vec<super::Volume>)>,
 }
 
 impl Accepted {
@@ -44,7 +45,10 @@ impl Accepted {
                     true => Facts::default(),
                     false => Facts::gather(context, transition.latest, workload),
                 };
-                effect.add(workload, &facts)?;
+                let retained = effect.add(workload, &facts)?;
+                if !retained.is_empty() {
+                    accepted.retained.push((workload.name.to_owned(), retained.to_vec()));
+                }
                 hazards.inspect(workload, &facts);
                 if workload.is_named && (workload.before.spec.is_flat || workload.after.spec.is_flat) {
                     accepted.assignments.insert(workload.name.to_owned(), workload.after.layout.assignment());
@@ -76,6 +80,9 @@ impl Accepted {
     pub fn remember(&mut self, plan: &super::Plan, memory: &mut Memory) {
         memory.assignments.extend(std::mem::take(&mut self.assignments));
         memory.shards.extend(std::mem::take(&mut self.shards));
+        for (workload, claims) in self.retained.drain(..) {
+            memory.retained.entry(workload).or_default().extend(claims);
+        }
         memory.ended_requests.extend(plan.aborts.iter().cloned());
         for plan in &plan.components {
             memory.touched_pods.extend(plan.create.iter().chain(&plan.delete).map(|pod| pod.name.clone()));

@@ -83,6 +83,8 @@ pub(super) struct Memory {
     pub touched_pods: BTreeSet<String>,
     /// Whether a claim whose pod went is still there.
     pub claims: BTreeMap<String, bool>,
+    /// The claims that outlived their pods, by workload.
+    pub retained: BTreeMap<String, Vec<super::Volume>>,
     /// Requests that were aborted or rolled back.
     pub ended_requests: BTreeSet<String>,
 }

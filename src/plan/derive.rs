@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::api::{Cluster, Component, Direction, Entry, Shape, Side, group_of};
+use crate::api::{Cluster, Component, Direction, Entry, Shape, Side, count_by_group, group_of};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instances::{Assignment, Layout, predicted_fault};
-use crate::validate::scaling::{Target, count_by_group, offline_hint, pod_hint};
+use crate::validate::scaling::{Target, offline_hint, pod_hint};
 
 type Failure = Box<Diagnostic>;
 

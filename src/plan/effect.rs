@@ -1,5 +1,7 @@
 //! The pods, claims and capacity that a workload's change comes to.
 
+use std::collections::BTreeSet;
+
 use super::context::{Budget, Context, Refusal};
 use super::observe::Facts;
 use super::workloads::{Transition, Workload};
@@ -30,7 +32,9 @@ impl<'e> Effect<'e> {
         Self { context, transition, plan }
     }
 
-    pub fn add(&mut self, workload: &Workload, facts: &Facts) -> Result<(), Refusal> {
+    /// Adds a workload, and gives the claims of it that outlive their pods.
+    pub fn add(&mut self, workload: &Workload, facts: &Facts) -> Result<&[Volume], Refusal> {
+        let (kept_before, deleted_before) = (self.plan.volumes.keep.len(), self.plan.volumes.delete.len());
         let (created, deleted) = (workload.created.len(), workload.deleted.len());
         let mut totals = Totals {
             pods_created: created.saturating_mul(workload.count),
@@ -49,6 +53,9 @@ impl<'e> Effect<'e> {
         for group in workload.deleted.groups() {
             self.add_deleted(workload, group, facts, &mut totals)?;
         }
+        if workload.is_named && workload.fate == Fate::Deleted && !self.keeps_claims(workload) {
+            self.add_leftover_claims(workload, deleted_before, &mut totals);
+        }
         let [before, after] =
             [&workload.before, &workload.after].map(|pods| requested(pods.spec, &pods.layout));
         totals.capacity.cpu = (after[0] + -before[0]) * workload.count;
@@ -56,7 +63,7 @@ impl<'e> Effect<'e> {
         self.plan.totals.add(&totals);
         self.note_unreadable_resources(workload.after.spec);
         self.add_shard(workload);
-        Ok(())
+        Ok(&self.plan.volumes.keep[kept_before..])
     }
 
     pub fn finish(mut self) -> ComponentPlan {
@@ -214,6 +221,31 @@ impl<'e> Effect<'e> {
             self.plan.delete.push(pod);
         }
         Ok(())
+    }
+
+    /// A workload that goes whole also takes the claims that earlier scale-ins left behind.
+    fn add_leftover_claims(&mut self, workload: &Workload, first_own: usize, totals: &mut Totals) {
+        let memory = self.context.memory;
+        let supplied = self.context.objects.claims_of(workload.name, self.context.namespace).into_iter();
+        let supplied = supplied.filter(|claim| !claim.is_being_deleted).map(|claim| Volume {
+            name: claim.name.clone(),
+            pod: claim.pod.clone().unwrap_or_default(),
+            size: claim.size,
+        });
+        let mut claims =
+            supplied.chain(memory.retained.get(workload.name).into_iter().flatten().cloned()).peekable();
+        if claims.peek().is_none() {
+            return;
+        }
+        let mut listed = BTreeSet::new();
+        listed.extend(self.plan.volumes.delete[first_own..].iter().map(|claim| claim.name.clone()));
+        for claim in claims.filter(|claim| {
+            memory.claims.get(&claim.name) != Some(&false) && listed.insert(claim.name.clone())
+        }) {
+            totals.volumes_deleted += 1;
+            totals.capacity.storage += -claim.size.unwrap_or_default();
+            self.plan.volumes.delete.push(claim);
+        }
     }
 
     fn keeps_claims(&self, workload: &Workload) -> bool {

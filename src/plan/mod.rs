@@ -33,9 +33,4 @@ pub use report::{
 };
 pub use sequence::plan;
 pub use stages::{Outcome, check_request, plan_admitted};
-pub use suggest::{Form, Goal, Suggestion};
-
-/// Finds the change that reaches a goal.
-pub fn suggest(input: &crate::Input, _: &Goal) -> Suggestion {
-    Suggestion { version: 1, diagnostics: input.diagnostics().to_vec(), ..Suggestion::default() }
-}
+pub use suggest::{Form, Goal, Suggestion, suggest, suggest_all};

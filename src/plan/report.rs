@@ -317,7 +317,7 @@ pub struct Volumes {
 pub struct Volume {
     /// The claim.
     pub name: String,
-    /// Its pod.
+    /// Its pod; empty for a claim that was left behind earlier and does not say.
     pub pod: String,
     /// Its size, if known.
     #[cfg_attr(feature = "wasm", tsify(type = "string | null"))]

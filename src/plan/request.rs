@@ -21,6 +21,8 @@ pub(super) enum Stage {
     Unsent,
     /// It is past the queue and the phase check.
     Admitted,
+    /// It is judged as if the Cluster were running and had no other request.
+    Alone,
 }
 
 /// One entry, in today's terms, and the component that it names.
@@ -43,7 +45,7 @@ pub(super) fn plan<'a>(
 ) -> Result<Accepted, Refusal> {
     let steps = check(context, request)?;
     let waiting = if stage == Stage::Unsent { admission::admit(context, request)? } else { None };
-    let overlap = if waiting.is_none() {
+    let overlap = if waiting.is_none() && stage != Stage::Alone {
         admission::check_running(context, request)?;
         overlap::check(context, request, &steps)?
     } else {

@@ -1,10 +1,9 @@
 //! The checks that KubeBlocks makes of one entry of a request before it lets the request start.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::api::{Component, Direction, Entry, Limits, Side, group_of};
+use crate::api::{Component, Direction, Entry, Limits, Side, count_by_group};
 use crate::diagnostic::wording::{counted, did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instances::Layout;
@@ -69,15 +68,6 @@ pub(crate) struct Target<'a> {
     pub workload: &'a str,
     pub component: &'a Component,
     pub entry: &'a Entry,
-}
-
-/// How many of the names are in each group.
-pub(crate) fn count_by_group<'n>(workload: &str, names: &'n [Arc<str>]) -> BTreeMap<Cow<'n, str>, i64> {
-    let mut counts = BTreeMap::new();
-    for group in names.iter().filter_map(|name| group_of(workload, name)) {
-        *counts.entry(group).or_default() += 1;
-    }
-    counts
 }
 
 impl Target<'_> {

@@ -44,7 +44,15 @@ fn add_input(input: &mut Input, value: &JsValue) -> Result<(), Box<Diagnostic>> 
         input.add_file(File::new(Input::UNNAMED, within_limit(value)?));
         return Ok(());
     }
-    match read_json(value)? {
+    let value = read_json(value)?;
+    let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+    if items.iter().any(|item| is_bytes(item) || is_bytes(&item["text"])) {
+        return Err(unreadable("it is bytes; decode them first, as `readFileSync(path, \"utf8\")` does"));
+    }
+    match value {
+        Value::Object(fields) if fields.is_empty() => {
+            return Err(unreadable("it is an object without fields, such as a promise that was not awaited"));
+        }
         Value::Array(items) => items.into_iter().for_each(|item| add_item(input, item)),
         Value::Object(fields)
             if fields.values().all(Value::is_string) && !fields.contains_key("kind") && !is_file(&fields) =>
@@ -57,6 +65,11 @@ fn add_input(input: &mut Input, value: &JsValue) -> Result<(), Box<Diagnostic>> 
         other => return Err(unreadable(&format!("it is {other}"))),
     }
     Ok(())
+}
+
+/// How a Node `Buffer` and a `Uint8Array` come out as JSON.
+fn is_bytes(value: &Value) -> bool {
+    value["type"] == "Buffer" || value["0"].is_number()
 }
 
 fn is_file(fields: &serde_json::Map<String, Value>) -> bool {
@@ -105,6 +118,11 @@ pub(super) fn read_options<T: DeserializeOwned + Default>(value: &JsValue) -> Re
     if value.is_null_or_undefined() {
         return Ok(T::default());
     }
+    options_from(read_json(value).unwrap_or(Value::Bool(false)))
+}
+
+/// Reads options that have crossed already.
+pub(super) fn options_from<T: DeserializeOwned + Default>(value: Value) -> Result<T, Box<Diagnostic>> {
     let invalid = |problem: &str| {
         let help = "The package's type declarations list the options.";
         Box::new(Diagnostic::new(
@@ -113,8 +131,10 @@ pub(super) fn read_options<T: DeserializeOwned + Default>(value: &JsValue) -> Re
             help,
         ))
     };
-    let Ok(Value::Object(mut fields)) = read_json(value) else {
-        return Err(invalid("they are not a plain object"));
+    let mut fields = match value {
+        Value::Object(fields) => fields,
+        Value::Null => return Ok(T::default()),
+        _ => return Err(invalid("they are not a plain object")),
     };
     fields.retain(|_, value| !value.is_null());
     T::deserialize(Value::Object(fields)).map_err(|error| invalid(&error.to_string()))

@@ -1,6 +1,7 @@
+use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{read_arguments, read_input, write};
+use super::boundary::{options_from, read_arguments, read_input, read_json, write};
 
 /// Says what each change in the input does. A refusal or malformed text is a report, not an exception.
 #[wasm_bindgen(unchecked_return_type = "Report")]
@@ -13,13 +14,22 @@ pub fn plan(
 }
 
 /// Finds the smallest request, or Cluster patch, that reaches a goal and touches no other pod.
+/// Several goals, each for its own component, give one request.
 #[wasm_bindgen(unchecked_return_type = "Suggestion")]
 pub fn suggest(
     #[wasm_bindgen(unchecked_param_type = "Input")] input: &JsValue,
-    #[wasm_bindgen(unchecked_param_type = "Goal")] goal: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Goal | readonly Goal[]")] goal: &JsValue,
 ) -> JsValue {
-    let (input, goal) = read_arguments(input, goal);
-    write(&crate::suggest(&input, &goal))
+    let mut input = read_input(input);
+    let goals = read_json(goal).and_then(|goals| match goals {
+        Value::Array(goals) => goals.into_iter().map(options_from).collect(),
+        goal => Ok(vec![options_from(goal)?]),
+    });
+    let goals = goals.unwrap_or_else(|diagnostic| {
+        input.add_diagnostic(*diagnostic);
+        Vec::new()
+    });
+    write(&crate::plan::suggest_all(&input, &goals))
 }
 
 /// Cuts the input down to what a plan reads, without Secrets or environment values, for sharing.

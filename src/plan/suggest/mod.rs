@@ -1,5 +1,226 @@
 //! The planner backwards: from a goal to the change that reaches it.
+//!
+//! A goal first becomes an edit of the Cluster, which can say anything. Requests are then tried from
+//! the smallest up, and one is taken only if its plan equals the edit's.
 
 mod goal;
+mod pods;
+mod requests;
+mod shards;
+mod target;
+
+use serde_json::Value;
 
 pub use goal::{Form, Goal, Suggestion};
+use target::Wish;
+
+use super::context::{Budget, Context, Memory, Refusal};
+use super::present::Present;
+use super::{Options, Plan, Report, edit, patch};
+use crate::api::{Cluster, Component, Objects};
+use crate::diagnostic::wording::{did_you_mean, listed, quoted};
+use crate::diagnostic::{Code, Diagnostic, Policy};
+use crate::input::{Input, to_yaml};
+
+/// Finds the smallest request, or Cluster patch, that reaches a goal and touches no other pod.
+/// It works from the present state; changes in the input play no part.
+///
+/// ```
+/// let input = podplan::Input::from_text(
+///     "{apiVersion: apps.kubeblocks.io/v1, kind: Cluster, metadata: {name: shop},
+///       spec: {componentSpecs: [{name: mysql, replicas: 3}]}}",
+/// );
+/// let mut goal = podplan::Goal::default();
+/// goal.remove.push("shop-mysql-1".into());
+/// assert!(podplan::suggest(&input, &goal).text.contains("onlineInstancesToOffline"));
+/// ```
+pub fn suggest(input: &Input, goal: &Goal) -> Suggestion {
+    suggest_all(input, std::slice::from_ref(goal))
+}
+
+/// As `suggest`, with one goal for each of several components. The first goal chooses the Cluster,
+/// the form and the name.
+pub fn suggest_all(input: &Input, goals: &[Goal]) -> Suggestion {
+    let mut suggestion = Suggestion {
+        version: Report::VERSION,
+        diagnostics: input.diagnostics().to_vec(),
+        ..Suggestion::default()
+    };
+    if input.is_readable() {
+        match write(input, goals, &mut suggestion) {
+            Ok(()) => suggestion.ok = true,
+            Err(errors) => suggestion.diagnostics.extend(errors),
+        }
+    }
+    Policy::default().apply(&mut suggestion.diagnostics);
+    input.locate(&mut suggestion.diagnostics);
+    suggestion
+}
+
+/// The present state that a goal starts from.
+struct Ground<'a> {
+    objects: &'a Objects,
+    present: &'a Present<'a>,
+    cluster: &'a Cluster,
+    object: &'a Value,
+}
+
+impl Ground<'_> {
+    /// Runs one piece of planning, with limits of its own.
+    fn planning<T>(&self, run: impl FnOnce(&Context) -> T) -> T {
+        let (options, memory, budget) = (Options::default(), Memory::default(), Budget::default());
+        let mut context = Context::new(self.objects, &options, self.cluster, &memory, &budget);
+        context.neighbours = Some(self.present);
+        run(&context)
+    }
+}
+
+fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(), Refusal> {
+    let first = goals.first().ok_or_else(|| invalid("there is no goal".into(), "Give at least one."))?;
+    first.name.as_deref().map_or(Ok(()), requests::check_name)?;
+    let (present, _) = Present::sort_out(input.objects());
+    let cluster = choose_cluster(&present, first)?;
+    let object = cluster.meta.document.map_or(&Value::Null, |document| &input.documents()[document].value);
+    let ground = Ground { objects: input.objects(), present: &present, cluster, object };
+
+    let mut edited = patch::manifest(object);
+    let mut wishes: Vec<Wish> = Vec::new();
+    for goal in goals {
+        let component = choose_component(cluster, goal)?;
+        if wishes.iter().any(|wish| wish.component.name == component.name) {
+            return Err(invalid(
+                format!("there are two goals for {}", component.title()),
+                "Merge them into one.",
+            ));
+        }
+        wishes.push(ground.planning(|context| target::edit(context, component, goal, &mut edited))?);
+    }
+    let target = Cluster::read(&edited, None);
+    let mut edit_plan = Plan::of_edit(&target);
+    ground.planning(|context| {
+        edit_plan.conclude(edit::plan(context, &target), context.take_unchecked(), &Policy::default())
+    });
+    if !edit_plan.ok {
+        edit_plan.diagnostics.retain(Diagnostic::is_error);
+        edit_plan.diagnostics.iter_mut().for_each(|error| error.document = cluster.meta.document);
+        return Err(edit_plan.diagnostics);
+    }
+    wishes.iter().try_for_each(|wish| wish.verify(&edit_plan))?;
+
+    let patch = patch::merge_patch(&edited, &edit_plan.components);
+    (suggestion.form, suggestion.text) = (Form::Patch, patch.clone());
+    suggestion.patch = Some(patch);
+    suggestion.edited_cluster = Some(to_yaml(&edited));
+    match requests::find(&ground, &wishes, &target, &edit_plan, first.name.as_deref()) {
+        Ok((request, plan)) => {
+            let text = to_yaml(&request);
+            if first.form == Form::Request {
+                (suggestion.form, suggestion.text, edit_plan) = (Form::Request, text.clone(), plan);
+            }
+            suggestion.request = Some(text);
+        }
+        Err(reason) if first.form == Form::Request => {
+            let help = "Edit the Cluster instead, in Git or with `kubectl patch cluster NAME --type merge --patch-file FILE`.";
+            suggestion.diagnostics.push(Diagnostic::new(
+                Code::NEEDS_CLUSTER_EDIT,
+                format!("no request can do this: {reason}"),
+                help,
+            ));
+        }
+        Err(_) => {}
+    }
+    suggestion.plan = Some(edit_plan);
+    Ok(())
+}
+
+fn invalid(message: String, help: &str) -> Refusal {
+    vec![Diagnostic::new(Code::INVALID_GOAL, message, help)]
+}
+
+fn unreachable(message: String, help: &str) -> Refusal {
+    vec![Diagnostic::new(Code::GOAL_UNREACHABLE, message, help)]
+}
+
+fn choose_cluster<'p>(present: &'p Present, goal: &Goal) -> Result<&'p Cluster, Refusal> {
+    let all = || present.clusters.iter().map(|standing| standing.first);
+    let is_asked_for = |cluster: &&Cluster| {
+        goal.cluster.as_ref().is_none_or(|name| *name == cluster.meta.name)
+            && goal
+                .namespace
+                .as_ref()
+                .zip(cluster.meta.namespace.as_ref())
+                .is_none_or(|(wanted, own)| wanted == own)
+    };
+    let mut candidates: Vec<&Cluster> = all().filter(is_asked_for).collect();
+    let names: Vec<&str> = all().map(|cluster| cluster.meta.name.as_str()).collect();
+    if candidates.is_empty() {
+        let wanted = goal.cluster.as_deref().unwrap_or_default();
+        let message = format!(
+            "the input has no Cluster{}",
+            goal.cluster.as_ref().map_or_else(String::new, |name| format!(" {}", quoted(name)))
+        );
+        let help = format!(
+            "{}Give the Cluster as it is now; the input has {}.",
+            did_you_mean(wanted, &names),
+            listed(&names)
+        );
+        return Err(vec![Diagnostic::new(Code::CLUSTER_NOT_FOUND, message, help)]);
+    }
+    if candidates.len() > 1 {
+        candidates.retain(|cluster| match &goal.component {
+            Some(component) => cluster.component(component).is_some(),
+            None => owner_of_names(cluster, goal).is_some(),
+        });
+    }
+    match candidates[..] {
+        [cluster] => Ok(cluster),
+        _ => Err(invalid(
+            format!("the input has several Clusters: {}", listed(&names)),
+            "Say which, with `--cluster` and if need be `--namespace`.",
+        )),
+    }
+}
+
+/// The component whose pods' names start like the first name in the goal.
+fn owner_of_names<'c>(cluster: &'c Cluster, goal: &Goal) -> Option<&'c Component> {
+    let name = goal.remove.iter().chain(&goal.replace).chain(&goal.restore).chain(&goal.keep).next()?;
+    let owns = |component: &&Component| name.starts_with(&(cluster.workload_name(&component.name) + "-"));
+    cluster
+        .components()
+        .iter()
+        .map(|component| &**component)
+        .filter(owns)
+        .max_by_key(|component| component.name.len())
+}
+
+fn choose_component<'c>(cluster: &'c Cluster, goal: &Goal) -> Result<&'c Component, Refusal> {
+    let all = || cluster.components().iter().map(|component| &**component);
+    let names: Vec<&str> = all().map(|component| component.name.as_str()).collect();
+    let title = quoted(&cluster.meta.name);
+    let component = if let Some(name) = &goal.component {
+        cluster.component(name).ok_or_else(|| {
+            let message = format!("Cluster {title} has no component or sharding {}", quoted(name));
+            vec![Diagnostic::new(
+                Code::UNKNOWN_COMPONENT,
+                message,
+                format!("{}It has {}.", did_you_mean(name, &names), listed(&names)),
+            )]
+        })?
+    } else {
+        let fitting: Vec<_> = all()
+            .filter(|component| goal.shards.is_none() || names.len() == 1 || component.sharding.is_some())
+            .collect();
+        owner_of_names(cluster, goal).or(fitting.first().copied().filter(|_| fitting.len() == 1)).ok_or_else(
+            || {
+                invalid(
+                    format!("the goal names no component, and Cluster {title} has {}", listed(&names)),
+                    "Say which, with `--component`.",
+                )
+            },
+        )?
+    };
+    super::assess::refuse_if_any(
+        component.faults.iter().filter(|fault| fault.is_error()).cloned().collect(),
+    )?;
+    Ok(component)
+}
