@@ -1,0 +1,156 @@
+//! Whether the operator can give a stored Cluster the pods and shards that it asks for.
+
+use serde_json::Value;
+
+use super::Context;
+use super::operator::{entry_for, topology_of};
+use crate::api::{Cluster, Component, Kind, Limits};
+use crate::diagnostic::wording::{counted, did_you_mean, listed, quoted};
+use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
+use crate::instances;
+use crate::validate::{Lookup, definition_of, sharding_definition_of};
+
+pub(super) fn check(object: &Value, document: Option<usize>, context: &Context) -> Vec<Diagnostic> {
+    let cluster = Cluster::read(object, document);
+    let topology =
+        context.catalog.cluster_definition(object).and_then(|found| topology_of(&object["spec"], found));
+    let mut counts = Counts { context, document, found: Vec::new(), unsupplied: Vec::new() };
+    for component in cluster.components() {
+        if !has_errors(&component.faults) {
+            counts.found.extend(instances::faults(&cluster, component, context.objects));
+        }
+        if !cluster.is_legacy {
+            // Of what the reader finds, the schema leaves only repeated names and podplan's own limits.
+            let is_news =
+                |fault: &&Diagnostic| matches!(fault.code, Code::DUPLICATE_NAME | Code::INPUT_TOO_LARGE);
+            counts.found.extend(component.faults.iter().filter(is_news).cloned());
+            counts.check_limits(component, topology.unwrap_or(&Value::Null));
+        }
+    }
+    if cluster.is_legacy {
+        counts.found.iter_mut().for_each(|fault| fault.severity = Severity::Warning);
+    }
+    if !counts.unsupplied.is_empty() {
+        let message = format!("not checked: the limits that {} may set", listed(&counts.unsupplied));
+        let help = "Supply those ComponentDefinitions and ShardingDefinitions.";
+        counts.found.push(Diagnostic::new(Code::UNCHECKED, message, help).at(document, "spec"));
+    }
+    counts.found
+}
+
+struct Counts<'a> {
+    context: &'a Context<'a>,
+    document: Option<usize>,
+    found: Vec<Diagnostic>,
+    unsupplied: Vec<String>,
+}
+
+impl Counts<'_> {
+    fn check_limits(&mut self, written: &Component, topology: &Value) {
+        let component = with_definitions_from(topology, written);
+        let objects = self.context.objects;
+        let lookup = definition_of(objects, &component);
+        let path = written.definition.as_ref().map(|_| component.spec_path("componentDef"));
+        self.check_supplied(lookup, Kind::ComponentDefinition, path);
+        let Some(sharding) = &component.sharding else {
+            return self.check_replicas(
+                &component,
+                component.spec.shape.replicas,
+                component.spec_path("replicas"),
+                lookup,
+            );
+        };
+        let mut default_shards = sharding.shards;
+        for (index, template) in
+            sharding.templates.iter().enumerate().filter(|(_, template)| template.shards > 0)
+        {
+            let path = format!("{}.shardTemplates[{index}].replicas", component.path);
+            self.check_replicas(&component, template.replicas.unwrap_or(1), path, lookup);
+            default_shards -= template.shards;
+        }
+        if default_shards > 0 {
+            self.check_replicas(
+                &component,
+                component.spec.shape.replicas,
+                component.spec_path("replicas"),
+                lookup,
+            );
+        }
+        let lookup = sharding_definition_of(objects, &component);
+        let is_written = written.sharding.as_ref().is_some_and(|sharding| sharding.definition.is_some());
+        self.check_supplied(
+            lookup,
+            Kind::ShardingDefinition,
+            is_written.then(|| format!("{}.shardingDef", component.path)),
+        );
+        // Unlike a request, a Cluster has no default limit on its shards.
+        if let Some(limits) =
+            lookup.limits().filter(|limits| !(limits.min..=limits.max).contains(&sharding.shards))
+        {
+            let message = outside(&component, sharding.shards, "shard", "its definition allows", limits);
+            let fault =
+                Diagnostic::new(Code::SHARDS_OUT_OF_RANGE, message, "Use a count within `shardsLimit`.");
+            self.found.push(fault.at(self.document, format!("{}.shards", component.path)));
+        }
+    }
+
+    /// `path` is where the Cluster itself names the definition.
+    fn check_supplied(&mut self, lookup: Lookup, kind: Kind, path: Option<String>) {
+        let Lookup::Missing(name) = lookup else { return };
+        if let Some(path) = path.filter(|_| self.context.options.complete.contains(&kind)) {
+            let known = self.context.objects.definitions(kind).iter().map(|definition| &definition.name);
+            let message = format!("no {} answers to {}", kind.as_str(), quoted(name));
+            let help = format!("{}Install the addon that provides it.", did_you_mean(name, known));
+            self.found
+                .push(Diagnostic::new(Code::DEFINITION_NOT_FOUND, message, help).at(self.document, path));
+        } else if !self.unsupplied.iter().any(|known| known == name) {
+            self.unsupplied.push(name.to_owned());
+        }
+    }
+
+    fn check_replicas(&mut self, component: &Component, replicas: i64, path: String, lookup: Lookup) {
+        let limits = lookup.limits().unwrap_or(Limits::REPLICAS);
+        if (limits.min..=limits.max).contains(&replicas) {
+            return;
+        }
+        let fault = if lookup.found().is_none() {
+            let message = outside(component, replicas, "replica", "the default limits are", limits);
+            let help = "Supply its ComponentDefinition, whose `replicasLimit` may allow this.";
+            Diagnostic::new(Code::OUTSIDE_DEFAULT_LIMITS, message, help)
+        } else {
+            let code =
+                if replicas < limits.min { Code::BELOW_MIN_REPLICAS } else { Code::ABOVE_MAX_REPLICAS };
+            let message = outside(component, replicas, "replica", "its definition allows", limits);
+            Diagnostic::new(
+                code,
+                message,
+                "Use a count within these limits. To run no pod, set `stop: true`.",
+            )
+        };
+        self.found.push(fault.at(self.document, path));
+    }
+}
+
+fn outside(component: &Component, count: i64, noun: &str, whose: &str, limits: Limits) -> String {
+    format!(
+        "{} has {}, but {whose} {} to {}",
+        component.title(),
+        counted(count, noun),
+        limits.min,
+        limits.max
+    )
+}
+
+/// A part that names no definition has the one that the topology gives it.
+fn with_definitions_from(topology: &Value, written: &Component) -> Component {
+    let mut component = written.clone();
+    let (definition, entries, key) = match &mut component.sharding {
+        Some(sharding) => (&mut sharding.definition, "shardings", "shardingDef"),
+        None => (&mut component.definition, "components", "compDef"),
+    };
+    if definition.is_none() {
+        let entry = entry_for(&topology[entries], &written.name);
+        *definition = entry.and_then(|entry| entry[key].as_str()).map(str::to_owned);
+    }
+    component
+}

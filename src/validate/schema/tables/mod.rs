@@ -1,0 +1,13 @@
+//! What the API server of each release accepts. The cluster tests hold every entry against a real one.
+
+mod cluster;
+mod kubernetes;
+mod metadata;
+mod request;
+mod volumes;
+
+pub(super) use cluster::CLUSTER;
+pub(super) use request::REQUEST;
+
+use super::pattern::Pattern;
+use super::rule::*;

@@ -1,0 +1,232 @@
+//! The OpsRequest of `apps.kubeblocks.io/v1alpha1` (0.7 and 0.9) and of `operations.kubeblocks.io/v1alpha1`.
+
+use super::cluster::{CLASS, COMPONENT_SERVICES, INSTANCE, OBJECT_NAME};
+use super::kubernetes::{ENV, KEY_REFERENCE, NAME_AND_VALUE, PORTS, QUANTITIES, RESOURCE_CLAIMS, SELECTOR};
+use super::metadata::METADATA;
+use super::*;
+use crate::api::Field;
+use crate::diagnostic::Code;
+
+const fn by_component(item: &'static Rule) -> Rule {
+    keyed(item, &["componentName"])
+}
+
+pub(in crate::validate::schema) const REQUEST: Rule =
+    mapping! { apiVersion: TEXT, kind: TEXT, metadata: METADATA, spec: SPEC, status: ANYTHING };
+
+const SPEC: Rule = mapping! {
+    type: one_of(&[
+        "HorizontalScaling", "VerticalScaling", "VolumeExpansion", "Upgrade", "Restart", "Reconfiguring", "Start",
+        "Stop", "Expose", "Switchover", "Backup", "DataScript",
+    ]).required().immutable().only(V07),
+    type: one_of(&[
+        "HorizontalScaling", "VerticalScaling", "VolumeExpansion", "Upgrade", "Restart", "Reconfiguring", "Start",
+        "Stop", "Expose", "Switchover", "Backup", "Restore", "RebuildInstance", "Custom", "DataScript",
+    ]).required().immutable().only(V09),
+    type: one_of(&[
+        "HorizontalScaling", "VerticalScaling", "VolumeExpansion", "Upgrade", "Restart", "Reconfiguring", "Start",
+        "Stop", "Expose", "Switchover", "Backup", "Restore", "RebuildInstance", "Custom",
+    ]).required().immutable().only(V1),
+    clusterRef: TEXT.immutable().required_in(V07).only(LEGACY),
+    clusterName: TEXT.immutable().only(SINCE_09),
+    cancel: FLAG,
+    force: FLAG.immutable().only(SINCE_09),
+    enqueueOnForce: OFF.only(SINCE_09),
+    ttlSecondsBeforeAbort: INTEGER.default("0").only(V07),
+    preConditionDeadlineSeconds: INTEGER.default("0").only(SINCE_09),
+    timeoutSeconds: INTEGER.only(SINCE_09),
+    ttlSecondsAfterSucceed: INTEGER,
+    ttlSecondsAfterUnsuccessfulCompletion: INTEGER.only(SINCE_09),
+
+    horizontalScaling: by_component(&HORIZONTAL_SCALING).immutable(),
+    verticalScaling: by_component(&VERTICAL_SCALING).only(V07),
+    verticalScaling: by_component(&VERTICAL_SCALING).at_most(1024).only(SINCE_09),
+    volumeExpansion: by_component(&VOLUME_EXPANSION),
+    restart: COMPONENTS.only(V07),
+    restart: COMPONENTS.at_most(1024).only(SINCE_09),
+    start: COMPONENTS.at_most(1024).only(SINCE_09),
+    stop: COMPONENTS.at_most(1024).only(SINCE_09),
+    upgrade: UPGRADE.immutable(),
+    switchover: by_component(&SWITCHOVER).immutable().only(V07),
+    switchover: list(&SWITCHOVER).immutable().only(SINCE_09),
+    expose: by_component(&mapping! { componentName: NEEDED, services: COMPONENT_SERVICES.required() })
+        .immutable().only(V07),
+    expose: list(&EXPOSE).only(SINCE_09),
+    reconfigure: RECONFIGURE.immutable_in(V07).only(LEGACY),
+    reconfigures: by_component(&RECONFIGURE).immutable_in(SINCE_09),
+    rebuildFrom: by_component(&REBUILD).immutable().only(SINCE_09),
+    custom: CUSTOM.only(SINCE_09),
+    scriptSpec: SCRIPT.only(LEGACY),
+    backup: BACKUP.only(SINCE_09),
+    backupSpec: BACKUP_SPEC.only(LEGACY),
+    restore: RESTORE.only(SINCE_09),
+    restoreSpec: RESTORE_SPEC.only(V09),
+    restoreFrom: RESTORE_FROM.immutable().only(V07),
+}
+.also(check_cancel);
+
+const TEMPLATE_CHANGES: Rule = by_name(&mapping! { name: NEEDED, replicaChanges: COUNT.required() });
+
+const HORIZONTAL_SCALING: Rule = mapping! {
+    componentName: NEEDED,
+    replicas: COUNT.required_in(V07).only(LEGACY),
+    shards: INTEGER.only(SINCE_09),
+    scaleIn: mapping! { replicaChanges: COUNT, instances: TEMPLATE_CHANGES, onlineInstancesToOffline: TEXTS }
+        .only(SINCE_09),
+    scaleOut: mapping! {
+        replicaChanges: COUNT, instances: TEMPLATE_CHANGES, offlineInstancesToOnline: TEXTS,
+        newInstances: by_name(&INSTANCE),
+        fromBackup: mapping! { name: NEEDED, namespace: TEXT, restorePointInTime: TEXT, restoreEnv: ENV }.only(V1),
+    }.only(SINCE_09),
+}
+.also(check_shards_alone);
+
+const COMPONENTS: Rule = by_component(&mapping! { componentName: NEEDED }).immutable();
+
+const VERTICAL_SCALING: Rule = mapping! {
+    componentName: NEEDED, claims: RESOURCE_CLAIMS, limits: QUANTITIES, requests: QUANTITIES,
+    classDefRef: CLASS.only(V07),
+    instances: by_name(&mapping! { name: NEEDED, claims: RESOURCE_CLAIMS, limits: QUANTITIES, requests: QUANTITIES })
+        .only(SINCE_09),
+};
+
+const NEW_SIZES: Rule = by_name(&mapping! { name: NEEDED, storage: QUANTITY.required() }).required();
+
+const VOLUME_EXPANSION: Rule = mapping! {
+    componentName: NEEDED, volumeClaimTemplates: NEW_SIZES,
+    instances: by_name(&mapping! { name: NEEDED, volumeClaimTemplates: NEW_SIZES }).only(V09),
+};
+
+const COMPONENT_UPGRADE: Rule =
+    mapping! { componentName: NEEDED, componentDefinitionName: up_to(64), serviceVersion: up_to(32) }
+        .also(check_upgrade);
+
+const UPGRADE: Rule = mapping! {
+    clusterVersionRef: TEXT.required_in(V07).only(LEGACY),
+    components: by_component(&COMPONENT_UPGRADE).at_most(1024).only(SINCE_09),
+};
+
+const SWITCHOVER: Rule = mapping! {
+    componentName: TEXT.required_in(V07), componentObjectName: TEXT.only(SINCE_09),
+    instanceName: NEEDED, candidateName: TEXT.only(V1),
+}
+.also(check_switchover);
+
+const EXPOSE: Rule = mapping! {
+    componentName: TEXT,
+    switch: one_of(&["Enable", "Disable"]).required(),
+    services: list(&mapping! {
+        name: NEEDED, annotations: TEXT_MAP, serviceType: TEXT, ports: PORTS, podSelector: TEXT_MAP,
+        roleSelector: TEXT, ipFamilies: TEXTS, ipFamilyPolicy: TEXT,
+        externalTrafficPolicy: TEXT.only(V1), internalTrafficPolicy: TEXT.only(V1),
+    }).required(),
+};
+
+const SETTINGS: Rule = list(&mapping! { key: NEEDED, value: TEXT });
+
+const RECONFIGURE: Rule = mapping! {
+    componentName: NEEDED,
+    parameters: SETTINGS.only(V1),
+    configurations: by_name(&mapping! {
+        name: OBJECT_NAME.required(),
+        keys: keyed(&mapping! { key: NEEDED, fileContent: TEXT, parameters: SETTINGS }, &["key"])
+            .not_empty().required(),
+        policy: one_of(&["simple", "parallel", "rolling", "autoReload", "operatorSyncUpdate"]).only(V07),
+        policy: one_of(&[
+            "simple", "parallel", "rolling", "autoReload", "operatorSyncUpdate", "dynamicReloadBeginRestart",
+        ]).only(V09),
+    }).not_empty().required().only(LEGACY),
+};
+
+const REBUILD: Rule = mapping! {
+    componentName: NEEDED, inPlace: FLAG.required_in(V1),
+    instances: list(&mapping! { name: NEEDED, targetNodeName: TEXT }).not_empty().required(),
+    backupName: TEXT, sourceBackupTargetName: TEXT, restoreEnv: ENV,
+};
+
+const CUSTOM: Rule = mapping! {
+    opsDefinitionName: NEEDED, serviceAccountName: TEXT, maxConcurrentComponents: INTEGER_OR_TEXT,
+    components: by_component(&mapping! {
+        componentName: NEEDED,
+        parameters: by_name(&mapping! {
+            name: NEEDED, value: NEEDED,
+            valueFrom: mapping! { configMapKeyRef: KEY_REFERENCE, secretKeyRef: KEY_REFERENCE }.only(V1),
+        }),
+    }).not_empty().at_most(1024).required(),
+};
+
+const SCRIPT: Rule = mapping! {
+    componentName: NEEDED, image: TEXT, script: TEXTS.immutable(), selector: SELECTOR.immutable(),
+    scriptFrom: mapping! { configMapRef: list(&KEY_REFERENCE), secretRef: list(&KEY_REFERENCE) }.immutable(),
+    secret: mapping! {
+        name: OBJECT_NAME.required(), usernameKey: TEXT.default("username"), passwordKey: TEXT.default("password"),
+    },
+};
+
+const PARAMETERS: Rule = by_name(&NAME_AND_VALUE).at_most(128).immutable().only(SINCE_09);
+const FIXED_PARAMETERS: Rule = PARAMETERS.unremovable().unaddable();
+
+/// `backup` and `restore`, and their older spellings, which let `parameters` come and go.
+macro_rules! backup_and_restore {
+    ($backup:ident, $restore:ident, $parameters:ident) => {
+        const $backup: Rule = mapping! {
+            backupName: TEXT, backupMethod: TEXT, backupPolicyName: TEXT, parentBackupName: TEXT,
+            retentionPeriod: TEXT, deletionPolicy: one_of(&["Delete", "Retain"]).default("Delete"),
+            parameters: $parameters,
+        };
+        const $restore: Rule = mapping! {
+            backupName: NEEDED, backupNamespace: TEXT, restorePointInTime: TEXT, env: ENV,
+            deferPostReadyUntilClusterRunning: FLAG,
+            volumeRestorePolicy: one_of(&["Serial", "Parallel"]).default("Parallel"),
+            parameters: $parameters,
+        };
+    };
+}
+backup_and_restore!(BACKUP, RESTORE, FIXED_PARAMETERS);
+backup_and_restore!(BACKUP_SPEC, RESTORE_SPEC, PARAMETERS);
+
+const REFERENCE: Rule = mapping! { name: TEXT, namespace: TEXT };
+
+const RESTORE_FROM: Rule = mapping! {
+    backup: list(&mapping! { ref: REFERENCE }),
+    pointInTime: mapping! { ref: REFERENCE, time: Rule::of(Shape::Text { pattern: Pattern::Time, longest: None }) },
+};
+
+fn check_cancel(spec: &Field, release: Releases) {
+    let kind = &spec.value()["type"];
+    if release != V1
+        && spec.value()["cancel"] == true
+        && kind != "HorizontalScaling"
+        && kind != "VerticalScaling"
+    {
+        let help =
+            "Only HorizontalScaling and VerticalScaling requests can be cancelled in this API version.";
+        spec.get("cancel").report(Code::CONFLICTING_FIELDS, "cannot be true for this `type`", help);
+    }
+}
+
+fn check_shards_alone(entry: &Field, release: Releases) {
+    let has = |key| entry.get(key).is_set();
+    if release != V07 && has("shards") && (has("scaleIn") || has("scaleOut")) {
+        let help = "Change the shard count and the replicas in two requests.";
+        entry.get("shards").report(
+            Code::CONFLICTING_FIELDS,
+            "cannot be combined with `scaleIn` or `scaleOut`",
+            help,
+        );
+    }
+}
+
+fn check_upgrade(entry: &Field, _: Releases) {
+    if !entry.get("componentDefinitionName").is_set() && !entry.get("serviceVersion").is_set() {
+        let help = "Add `componentDefinitionName`, `serviceVersion` or both.";
+        entry.report(Code::MISSING_FIELD, "does not say what to upgrade to", help);
+    }
+}
+
+fn check_switchover(entry: &Field, release: Releases) {
+    if release != V07 && entry.get("componentName").is_set() == entry.get("componentObjectName").is_set() {
+        let problem = "needs exactly one of `componentName` and `componentObjectName`";
+        entry.report(Code::CONFLICTING_FIELDS, problem, "Name the component in one of the two ways.");
+    }
+}

@@ -1,0 +1,263 @@
+//! Holds an object, with its defaults filled in, against a rule table.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::pattern::{Pattern, is_quantity};
+use super::rule::{ALL, Releases, Rule, Shape, V1, V07, V09};
+use crate::api::{Field, items};
+use crate::diagnostic::Code;
+use crate::diagnostic::wording::{did_you_mean, listed, quoted};
+
+/// Enough to fix a mapping by, and a bound on the search for near names.
+const MOST_UNKNOWN_FIELDS: usize = 100;
+
+/// Reports what one release's API server refuses in a field that is set.
+pub(super) fn check(field: &Field, rule: &Rule, release: Releases) {
+    match rule.shape {
+        Shape::Anything => {}
+        Shape::Flag => drop(field.flag()),
+        Shape::Integer { least, most, .. } => check_integer(field, least, most),
+        Shape::Text { pattern, longest } => check_text(field, pattern, longest),
+        Shape::Choice(choices) => check_choice(field, choices),
+        Shape::Quantity => check_quantity(field),
+        Shape::IntegerOrText if field.value().is_string() || whole(field.value()).is_some() => {}
+        Shape::IntegerOrText => field.report_type("a whole number or text"),
+        Shape::List { item, fewest, most, keys } => {
+            field.items().for_each(|value| check(&value, item, release));
+            check_length(field, fewest.into(), most.map_or(usize::MAX, usize::from));
+            if let Some(keys) = keys {
+                check_unique(field, keys);
+            }
+        }
+        Shape::Map(rule) => {
+            field
+                .entries()
+                .filter(|(_, value)| value.is_set())
+                .for_each(|(_, value)| check(&value, rule, release));
+        }
+        Shape::Mapping(_) if !field.value().is_object() => return field.report_type("a mapping"),
+        Shape::Mapping(_) => {
+            for (key, rule) in rule.fields(release) {
+                let value = field.get(key);
+                if value.is_set() {
+                    check(&value, rule, release);
+                } else if rule.required_in & release != 0 {
+                    value.report_missing();
+                }
+            }
+        }
+    }
+    if let Some(also) = rule.also {
+        also(field, release);
+    }
+}
+
+/// JSON does not tell `3.0` from `3`.
+fn whole(value: &Value) -> Option<i64> {
+    let as_float = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < i64::MAX as f64);
+    value.as_i64().or(as_float.map(|number| number as i64))
+}
+
+fn check_integer(field: &Field, least: Option<i16>, most: Option<u16>) {
+    let Some(number) = whole(field.value()) else { return field.report_type("a whole number") };
+    let help = match (least.map(i64::from), most.map(i64::from)) {
+        (Some(least), Some(most)) if number < least || number > most => format!("Use {least} to {most}."),
+        (Some(least), None) if number < least => format!("Use {least} or more."),
+        _ => return,
+    };
+    field.report(Code::INVALID_VALUE, &format!("is {number}, which is out of range"), &help);
+}
+
+fn check_text(field: &Field, pattern: Pattern, longest: Option<u16>) {
+    let Some(text) = field.text() else { return };
+    if let Some(longest) = longest.filter(|longest| text.chars().count() > usize::from(*longest)) {
+        let problem = format!("has {} characters", text.chars().count());
+        field.report(Code::INVALID_VALUE, &problem, &format!("Use at most {longest}."));
+    } else if !pattern.matches(text) {
+        report_text(field, text, pattern.help());
+    }
+}
+
+fn check_choice(field: &Field, choices: &[&str]) {
+    if let Some(text) = field.text().filter(|text| !choices.contains(text)) {
+        let choices_text = choices.iter().map(|choice| quoted(choice)).collect::<Vec<_>>().join(", ");
+        report_text(field, text, &format!("{}Use one of {choices_text}.", did_you_mean(text, choices)));
+    }
+}
+
+fn check_quantity(field: &Field) {
+    match field.value() {
+        Value::String(text) if !is_quantity(text) => {
+            report_text(
+                field,
+                text,
+                "Write a quantity such as `500m`, `2` or `20Gi`, without spaces or a `B`.",
+            );
+        }
+        Value::Number(number) if whole(field.value()).is_none() => {
+            let problem = format!("is the bare number {number}, but a CRD takes only whole numbers and text");
+            field.report(Code::WRONG_TYPE, &problem, &format!("Put it in quotes: \"{number}\"."));
+        }
+        Value::String(_) | Value::Number(_) => {}
+        _ => field.report_type("a quantity"),
+    }
+}
+
+fn report_text(field: &Field, text: &str, help: &str) {
+    if text.contains("{{") || text.contains("${") {
+        // This names the unrendered template as the cause.
+        return field.report_type("text");
+    }
+    let problem =
+        if text.is_empty() { "cannot be empty".to_owned() } else { format!("cannot be {}", quoted(text)) };
+    field.report(Code::INVALID_VALUE, &problem, help);
+}
+
+fn check_length(list: &Field, fewest: usize, most: usize) {
+    let Some(values) = list.value().as_array() else { return };
+    if values.iter().any(Value::is_null) {
+        list.report(Code::WRONG_TYPE, "has an empty item", "Remove the `-` that nothing follows.");
+    }
+    if values.len() < fewest {
+        list.report(Code::INVALID_VALUE, "is empty", "Add an item, or leave the field out.");
+    } else if values.len() > most {
+        list.report(
+            Code::INVALID_VALUE,
+            &format!("has {} items", values.len()),
+            &format!("Use at most {most}."),
+        );
+    }
+}
+
+/// What tells an item from the others in its list.
+fn identity(item: &Value, keys: &[&str]) -> String {
+    let spelled = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    if keys.is_empty() {
+        spelled(item)
+    } else {
+        keys.iter().map(|key| spelled(&item[key])).collect::<Vec<_>>().join("/")
+    }
+}
+
+fn check_unique(list: &Field, keys: &[&str]) {
+    let mut seen = BTreeSet::new();
+    for item in list.items().filter(|item| keys.iter().all(|key| !item.value()[key].is_null())) {
+        if let Some(repeated) = seen.replace(identity(item.value(), keys)) {
+            let place = keys.first().map_or(item, |key| item.get(key));
+            let problem = format!("repeats {}", quoted(&repeated));
+            place.report(Code::DUPLICATE_NAME, &problem, "Remove one of the two, or rename it.");
+        }
+    }
+}
+
+/// Reports what the API server lets through but the operator cannot use: fields that none of these
+/// releases has, and numbers that are too large for it.
+pub(super) fn check_known(field: &Field, rule: &Rule, releases: Releases) {
+    match (rule.shape, field.value()) {
+        (Shape::Integer { is_long: false, .. }, value) => {
+            if let Some(number) = whole(value).filter(|number| i32::try_from(*number).is_err()) {
+                let help = "Use at most 2147483647. The API server stores more, but KubeBlocks cannot read it back.";
+                field.report(Code::INTEGER_OVERFLOW, &format!("is {number}, which does not fit in 32 bits"), help);
+            }
+        }
+        (Shape::List { item, .. }, Value::Array(_)) => {
+            field.items().for_each(|value| check_known(&value, item, releases));
+        }
+        (Shape::Mapping(_), Value::Object(_)) => {
+            let mut room = MOST_UNKNOWN_FIELDS;
+            for (key, value) in field.entries() {
+                match rule.fields(releases).filter(|(known, _)| *known == key).last() {
+                    Some((_, rule)) => check_known(&value, rule, releases),
+                    None if room == 0 => {}
+                    None => {
+                        room -= 1;
+                        report_unknown(&value, key, rule, releases);
+                    }
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn report_unknown(field: &Field, key: &str, parent: &Rule, releases: Releases) {
+    let elsewhere = parent.fields(ALL).filter(|(known, _)| *known == key);
+    let hint = match elsewhere.fold(0, |others, (_, rule)| others | rule.exists_in) {
+        0 => did_you_mean(key, parent.fields(releases).map(|(known, _)| known)),
+        others => format!("It belongs to KubeBlocks {}. ", release_names(others)),
+    };
+    let help = format!("{hint}kubectl refuses unknown fields by default, and other clients drop them.");
+    let problem = format!("is not a field in KubeBlocks {}, so it has no effect", release_names(releases));
+    field.report(Code::UNKNOWN_FIELD, &problem, &help);
+}
+
+/// `0.7 and 0.9`, for messages.
+pub(super) fn release_names(releases: Releases) -> String {
+    let names = [(V07, "0.7"), (V09, "0.9"), (V1, "1.x")];
+    let names: Vec<&str> =
+        names.iter().filter(|(bit, _)| releases & bit != 0).map(|(_, name)| *name).collect();
+    names.join(" and ")
+}
+
+/// Reports what one release's API server refuses in the change of a mapping from `old`.
+pub(super) fn check_update(field: &Field, old: &Value, rule: &Rule, release: Releases) {
+    if !field.value().is_object() || !old.is_object() {
+        return;
+    }
+    for (key, rule) in rule.fields(release) {
+        let (new, old) = (field.get(key), &old[key]);
+        let problem = match (!old.is_null(), new.is_set()) {
+            (true, false) if rule.unremovable_in & release != 0 => "cannot be removed".to_owned(),
+            (false, true) if rule.unaddable_in & release != 0 => "cannot be added later".to_owned(),
+            (true, true) if rule.immutable_in & release != 0 && !is_same(old, new.value(), rule, release) => {
+                describe_change(old, new.value())
+            }
+            _ => {
+                check_update(&new, old, rule, release);
+                continue;
+            }
+        };
+        new.report(
+            Code::IMMUTABLE_FIELD,
+            &problem,
+            "Keep it as it was, or create a new object under another name.",
+        );
+    }
+}
+
+pub(super) fn describe_change(old: &Value, new: &Value) -> String {
+    if old.is_array() || old.is_object() {
+        return "cannot change once it is set".to_owned();
+    }
+    format!("cannot change from {} to {}", listed(&[identity(old, &[])]), listed(&[identity(new, &[])]))
+}
+
+/// Equality as the API server sees it: of known fields only, and of keyed lists in any order.
+fn is_same(old: &Value, new: &Value, rule: &Rule, release: Releases) -> bool {
+    match (rule.shape, old, new) {
+        (Shape::Mapping(_), Value::Object(_), Value::Object(_)) => {
+            rule.fields(release).all(|(key, rule)| is_same(&old[key], &new[key], rule, release))
+        }
+        (Shape::Map(rule), Value::Object(before), Value::Object(after)) => {
+            before.keys().chain(after.keys()).all(|key| is_same(&old[key], &new[key], rule, release))
+        }
+        (Shape::List { item, keys, .. }, Value::Array(_), Value::Array(_)) => {
+            let (before, after) = (in_key_order(old, keys), in_key_order(new, keys));
+            before.len() == after.len()
+                && before.iter().zip(after).all(|(old, new)| is_same(old, new, item, release))
+        }
+        (_, Value::Number(_), Value::Number(_)) => old.as_f64() == new.as_f64(),
+        _ => old == new,
+    }
+}
+
+fn in_key_order<'v>(list: &'v Value, keys: Option<&[&str]>) -> Vec<&'v Value> {
+    let Some(keys) = keys else { return items(list).iter().collect() };
+    let mut by_key = BTreeMap::<String, Vec<&Value>>::new();
+    for item in items(list) {
+        by_key.entry(identity(item, keys)).or_default().push(item);
+    }
+    by_key.into_values().flatten().collect()
+}
