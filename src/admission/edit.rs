@@ -1,15 +1,11 @@
 //! The review of a Cluster edit.
 
-use serde_json::Value;
-
-use super::state::{Surroundings, as_change, at_rest};
+use super::state::Surroundings;
 use super::verdict::Findings;
 use super::{Reference, Review, State};
-use crate::api::{
-    Cluster, Component, Kind, OpsRequest, Ordinals, Phase, WorkloadSpec, restore_snapshot, write_shards,
-};
+use crate::api::{Cluster, Component, Kind, OpsRequest, Ordinals, Phase, WorkloadSpec};
 use crate::diagnostic::Code;
-use crate::plan::Counts;
+use crate::plan::{Counts, derive};
 
 /// Requests of these types make KubeBlocks change replicas in ways that podplan does not predict.
 const RESIZING_TYPES: [&str; 3] = ["Stop", "Start", "RebuildInstance"];
@@ -27,14 +23,11 @@ pub(super) fn examine(review: &Review, state: &dyn State) -> Findings {
     let subjects = [&review.old_object, &review.object];
     let surroundings = Surroundings::gather(state, &review.namespace, review.name(), &subjects);
 
-    let asked: Vec<_> = surroundings
-        .requests
-        .iter()
-        .map(|stored| Asked::by(stored, &review.old_object, &surroundings))
-        .collect();
-    let is_asked_for = |name: &&str| match (old.component(name), new.component(name)) {
-        (Some(old), Some(new)) => has_same_naming(old, new) && asked.iter().any(|asked| asked.leads_to(new)),
-        _ => false,
+    let requests: Vec<_> =
+        surroundings.requests.iter().map(|stored| OpsRequest::read(stored, None)).collect();
+    let is_asked_for = |name: &&str| {
+        new.component(name)
+            .is_some_and(|written| requests.iter().any(|request| asks_for(request, &old, written)))
     };
     if rescaled(&old, &new).iter().all(is_asked_for) {
         return Findings::default();
@@ -52,44 +45,23 @@ pub(super) fn examine(review: &Review, state: &dyn State) -> Findings {
     findings
 }
 
-/// What a stored request has the operator write.
-struct Asked {
-    request: OpsRequest,
-    /// The counts of its components once it is applied; empty if podplan refuses it.
-    targets: Vec<(String, Counts)>,
-}
-
-impl Asked {
-    fn by(stored: &Value, cluster: &Value, surroundings: &Surroundings) -> Self {
-        let request = OpsRequest::read(stored, None);
-        let mut base = at_rest(cluster);
-        for snapshot in &request.snapshots {
-            let name = &snapshot.component;
-            restore_snapshot(&mut base, name, &stored["status"]["lastConfiguration"]["components"][name]);
-            if let Some(shards) = snapshot.shards {
-                write_shards(&mut base, name, shards);
-            }
-        }
-        let components = surroundings.plan([base, as_change(stored)]).components;
-        Self { request, targets: components.into_iter().map(|plan| (plan.name, plan.after)).collect() }
-    }
-
-    fn leads_to(&self, component: &Component) -> bool {
-        let request = &self.request;
-        if !request.is_scaling || request.entry(&component.name).is_none() {
-            return false;
-        }
-        let counts = Counts::from(component);
-        let is_rolling_back = request.cancel || request.phase == Some(Phase::Cancelling);
-        let restores =
-            |snapshot: &crate::api::Snapshot| Counts::from(&snapshot.restoring(component)) == counts;
-        // Once such a request has started, denying its write would only block the queue.
-        let is_unpredictable =
-            self.targets.is_empty() && matches!(request.phase, Some(Phase::Creating | Phase::Running));
-        is_unpredictable
-            || self.targets.iter().any(|(name, target)| *name == component.name && *target == counts)
-            || (is_rolling_back && request.snapshot(&component.name).is_some_and(restores))
-    }
+/// Whether carrying a stored request out, or rolling it back, writes this component. The request may
+/// come from a cache, and so be any number of phases behind.
+fn asks_for(request: &OpsRequest, cluster: &Cluster, written: &Component) -> bool {
+    let (Some(entry), Some(present)) = (request.entry(&written.name), cluster.component(&written.name))
+    else {
+        return false;
+    };
+    let is_written = |component: &Component| Counts::from(component) == Counts::from(written);
+    let leads_there = |base: &Component| derive(cluster, base, entry).is_ok_and(|target| is_written(&target));
+    let recorded = request.snapshot(&written.name).map(|snapshot| snapshot.restoring(present));
+    let is_rolling_back = request.cancel || request.phase == Some(Phase::Cancelling);
+    let may_take_snapshot = !matches!(request.phase, Some(Phase::Running | Phase::Cancelling));
+    request.is_scaling
+        && has_same_naming(present, written)
+        && (recorded
+            .is_some_and(|recorded| leads_there(&recorded) || (is_rolling_back && is_written(&recorded)))
+            || (may_take_snapshot && leads_there(present)))
 }
 
 /// The components and shardings that are added, removed, or given other pods.

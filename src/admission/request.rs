@@ -120,8 +120,7 @@ fn on_cluster(
         plan = surroundings.plan_now(&cluster, change);
     }
 
-    let is_queued = find(&plan, Code::WAITS_IN_QUEUE).is_some()
-        || (takes_its_turn(request) && view.queue.iter().flatten().any(|entry| !entry.queues_by_itself));
+    let is_queued = takes_its_turn(request) && is_busy(&view);
     let ahead = if takes_its_turn(request) { unapplied(&view, surroundings) } else { Vec::new() };
     if !ahead.is_empty() && find(&plan, Code::QUEUE_FULL).is_none() {
         let start = if is_queued { at_rest(&cluster) } else { cluster };
@@ -144,6 +143,10 @@ fn on_cluster(
 
 fn find(plan: &Plan, code: Code) -> Option<&Diagnostic> {
     plan.diagnostics.iter().find(|diagnostic| diagnostic.code == code)
+}
+
+fn is_busy(cluster: &Cluster) -> bool {
+    cluster.queue.iter().flatten().any(|entry| !entry.queues_by_itself)
 }
 
 fn takes_its_turn(request: &OpsRequest) -> bool {

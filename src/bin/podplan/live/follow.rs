@@ -9,6 +9,7 @@ use futures::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use kube::runtime::watcher::Event;
 use podplan::api::Phase;
+use podplan::progress::{Detail, DetailStatus};
 use podplan::render::printable;
 use serde_json::Value;
 use tokio::signal::unix::{Signal, SignalKind, signal};
@@ -46,7 +47,7 @@ pub async fn follow(
     let mut events = pin!(kubernetes::watch(&session.client, kind, Some(namespace), None));
     let mut unseen = pin!(futures::FutureExt::fuse(tokio::time::sleep(UNSEEN_AFTER)));
     let (mut listed, mut is_cut_off) = (Vec::new(), false);
-    while display.unfinished().next().is_some() {
+    while display.unfinished().any(|request| goal != Phase::Cancelled || !request.is_past_cancelling) {
         let event = tokio::select! {
             Some(event) = events.next() => event,
             () = &mut unseen => {
@@ -109,6 +110,8 @@ struct Followed {
     phase: Option<Phase>,
     is_gone: bool,
     has_failed_rollback: bool,
+    /// The controller has declined to cancel it, and it goes on.
+    is_past_cancelling: bool,
     /// Completed and expected.
     progress: (u64, u64),
     /// The last line for each pod, shard or component.
@@ -195,13 +198,20 @@ impl Followed {
             let message = reported["message"]
                 .as_str()
                 .map(|message| (component.clone(), format!("  {component}: {message}")));
-            let details = reported["progressDetails"].as_array().into_iter().flatten().map(detail_line);
-            for (key, line) in message.into_iter().chain(details) {
+            let details = Detail::read_all(&reported["progressDetails"]);
+            for (key, line) in message.into_iter().chain(details.iter().map(detail_line)) {
                 if self.lines.insert(key, line.clone()).as_ref() != Some(&line) {
                     lines.push(line);
                 }
             }
         }
+        let conditions = || status["conditions"].as_array().into_iter().flatten();
+        let declined =
+            conditions().find(|found| found["type"] == "Cancellable" && found["status"] == "False");
+        if let Some(declined) = declined.filter(|_| !self.is_past_cancelling) {
+            lines.push(format!("{}: not cancelled: {}", self.name, text(&declined["message"])));
+        }
+        self.is_past_cancelling = declined.is_some();
         let progress = text(&status["progress"]).split_once('/');
         let count = |text: &str| text.parse::<u32>().map_or(0, u64::from);
         self.progress = progress.map_or((0, 0), |(completed, expected)| (count(completed), count(expected)));
@@ -211,8 +221,7 @@ impl Followed {
             lines.insert(place, self.phase_line(phase, status));
         }
         self.phase = phase;
-        let mut conditions = status["conditions"].as_array().into_iter().flatten();
-        self.has_failed_rollback = conditions.any(|condition| condition["reason"] == "CancelFailed");
+        self.has_failed_rollback = conditions().any(|condition| condition["reason"] == "CancelFailed");
         lines
     }
 
@@ -233,18 +242,18 @@ impl Followed {
     }
 }
 
-fn detail_line(detail: &Value) -> (String, String) {
-    let (key, group, state) = (text(&detail["objectKey"]), text(&detail["group"]), text(&detail["status"]));
+fn detail_line(Detail { group, object_key, status, message, .. }: &Detail) -> (String, String) {
     let sign = match group.rsplit('/').next() {
         Some("Create") => '+',
         Some("Delete") => '-',
         _ => '~',
     };
-    let mut line = format!("  {sign} {}  {state}", key.strip_prefix("Pod/").unwrap_or(key));
-    if state == "Failed" {
-        line = format!("{line}: {}", text(&detail["message"]));
+    let mut line =
+        format!("  {sign} {}  {}", object_key.strip_prefix("Pod/").unwrap_or(object_key), status.as_str());
+    if *status == DetailStatus::Failed {
+        line = format!("{line}: {message}");
     }
-    (format!("{group} {key}"), line)
+    (format!("{group} {object_key}"), line)
 }
 
 fn text(value: &Value) -> &str {

@@ -1,0 +1,11 @@
+//! The admission decision, without a server.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod edits;
+mod policy;
+mod protocol;
+mod requests;
+mod world;
