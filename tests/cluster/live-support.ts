@@ -1,0 +1,60 @@
+// Objects for the tests of the live commands, the webhook and the chart.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PODPLAN_BIN, waitFor } from "../../sandbox/index.ts";
+import { component, object } from "./controller-scenario.ts";
+
+export const LEGACY = "apps.kubeblocks.io/v1alpha1";
+
+/** A request on component `db` of Cluster `shop`. */
+export function request(name, entry, spec = {}, metadata = {}) {
+  const horizontalScaling = [{ componentName: "db", ...entry }];
+  const fields = { spec: { clusterName: "shop", type: "HorizontalScaling", horizontalScaling, ...spec } };
+  return object("OpsRequest", { name, ...metadata }, fields);
+}
+
+export function cluster(namespace, fields = {}) {
+  const spec = { terminationPolicy: "Delete", componentSpecs: [component(fields)] };
+  return object("Cluster", { name: "shop", namespace }, { spec });
+}
+
+export const manifests = (...objects) => objects.map((each) => JSON.stringify(each)).join("\n---\n");
+
+export function save(sandbox, ...objects) {
+  const file = join(mkdtempSync(join(sandbox.folder, "manifests-")), "objects.yaml");
+  writeFileSync(file, manifests(...objects));
+  return file;
+}
+
+/** A kubeconfig for a new service account with these rules, in every namespace. */
+export async function userWith(sandbox, name, rules) {
+  await sandbox.client.create(object("ClusterRole", { name }, { rules }));
+  const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name };
+  const subjects = [{ kind: "ServiceAccount", name, namespace: "default" }];
+  await sandbox.client.create(object("ClusterRoleBinding", { name }, { roleRef, subjects }));
+  return sandbox.serviceAccountKubeconfig("default", name);
+}
+
+/** Runs podplan on a pseudo-terminal, through util-linux's `script`. */
+export function onTerminal(t, sandbox, args) {
+  const quoted = [PODPLAN_BIN, ...args, "--kubeconfig", sandbox.kubeconfig].map(
+    (word) => `'${word.replaceAll("'", `'\\''`)}'`,
+  );
+  const command = `stty cols 120 rows 40; exec ${quoted.join(" ")}`;
+  const env = { ...process.env, TERM: "xterm", SHELL: "/bin/sh", HTTPS_PROXY: undefined, https_proxy: undefined };
+  const child = spawn("script", ["-qefc", command, "/dev/null"], { env });
+  t.after(() => child.kill());
+  const terminal = {
+    screen: "",
+    status: once(child, "close").then(([status]) => status),
+    type: (keys) => child.stdin.write(keys),
+    async shows(pattern) {
+      await waitFor(String(pattern), () => pattern.test(terminal.screen) || child.stdout.closed).catch(() => {});
+      if (!pattern.test(terminal.screen)) throw new Error(`${pattern} is not in:\n${terminal.screen}`);
+    },
+  };
+  child.stdout.setEncoding("utf8").on("data", (text) => (terminal.screen += text));
+  return terminal;
+}
