@@ -208,6 +208,20 @@
     scale: {scaleOut: {replicaChanges: 0}}
   miss: {scale: {scaleOut: {replicaChanges: 1}}}
 
+- code: partly-applied
+  summary: KubeBlocks fails the request, but still scales the components that it reached before the fault.
+  details: |
+    Pod names and template sizes are checked component by component while the request is applied, and the changes
+    made so far are stored. Do not send the request as it is: mend the error, or use one request for each component.
+  sample:
+    cluster: {spec: {componentSpecs: [{name: proxy, replicas: 2}, {name: db, replicas: 3}]}}
+    request:
+      spec:
+        horizontalScaling:
+          - {componentName: proxy, scaleIn: {replicaChanges: 1}}
+          - {componentName: db, scaleIn: {onlineInstancesToOffline: [demo-db-3]}}
+  miss: {cluster: {spec: {componentSpecs: [{name: proxy, replicas: 2}, {name: db, replicas: 4}]}}}
+
 - code: unchecked
   summary: A check lacked its input.
   details: |
@@ -216,7 +230,7 @@
   sample:
     component: {componentDef: db}
     scale: {scaleOut: {replicaChanges: 1}}
-  miss: {definition: {replicasLimit: {minReplicas: 1, maxReplicas: 9}}}
+  miss: {definition: {replicasLimit: {minReplicas: 1, maxReplicas: 9}}, pods: [ready, ready, ready]}
 
 - code: waits-in-queue
   summary: The request waits for others to finish first.

@@ -22,6 +22,9 @@ const GROUPS: &[(&str, &str)] = &[
     ("Refusals", include_str!("refusals.yaml")),
     ("Input and fields", include_str!("input.yaml")),
     ("Suggestions and conversions", include_str!("suggestions.yaml")),
+    ("Validation", include_str!("schema.yaml")),
+    ("Running requests", include_str!("running.yaml")),
+    ("Live clusters and admission", include_str!("live.yaml")),
 ];
 
 /// The description of one code.

@@ -293,16 +293,18 @@
     KubeBlocks does not delete the last claims, and the scale-in waits for ever. Set
     `persistentVolumeClaimRetentionPolicy.whenScaled: Retain`, or stop the component instead.
   sample:
-    component: &with-disks
-      volumeClaimTemplates: [{name: data, spec: {resources: {requests: {storage: 20Gi}}}}]
-    edit: {replicas: 0}
+    component:
+      componentDef: db
+      volumeClaimTemplates: &disks [{name: data, spec: {resources: {requests: {storage: 20Gi}}}}]
+    definition: {replicasLimit: {minReplicas: 0, maxReplicas: 5}}
+    scale: {scaleIn: {replicaChanges: 3}}
   miss: {component: {persistentVolumeClaimRetentionPolicy: {whenScaled: Retain}}}
 
 - code: backup-not-found
   summary: The live cluster lacks the Backup that `fromBackup` names.
   details: Check its name and namespace. From files alone, a missing Backup is only `unchecked`.
   sample:
-    component: *with-disks
+    component: {volumeClaimTemplates: *disks}
     scale: &from-backup {scaleOut: {replicaChanges: 1, fromBackup: {name: nightly}}}
     run: podplan plan -f sample.yaml --complete Backup
   miss: {backup: {}}
@@ -311,7 +313,7 @@
   summary: The Backup is not in a phase that can be restored.
   details: Wait until it is Completed, or name another.
   sample:
-    component: *with-disks
+    component: {volumeClaimTemplates: *disks}
     backup: {phase: Failed}
     scale: *from-backup
   miss: {backup: {phase: Completed}}
@@ -320,7 +322,7 @@
   summary: The Backup holds nothing to restore into the component's volumes.
   details: New pods are filled from volume data, which a logical dump lacks. Use a physical or snapshot backup.
   sample:
-    component: *with-disks
+    component: {volumeClaimTemplates: *disks}
     backup: {backupMethod: {name: dump, targetVolumes: {volumes: [logs]}}}
     scale: *from-backup
   miss: {backup: {backupMethod: {targetVolumes: {volumes: [data]}}}}
@@ -329,7 +331,7 @@
   summary: The Backup has several targets, and the request does not pick one of them.
   details: Set `fromBackup.sourceTargetName` to the name of one of the Backup's `status.targets`.
   sample:
-    component: *with-disks
+    component: {volumeClaimTemplates: *disks}
     backup: {targets: [{name: east}, {name: west}]}
     scale: *from-backup
   miss: {scale: {scaleOut: {fromBackup: {sourceTargetName: east}}}}
@@ -347,6 +349,7 @@
   summary: The answer would list more than 1,000,000 pods.
   details: That is podplan's own limit. Check the count for a slip, or plan the change in parts.
   sample:
-    component: {}
-    edit: {replicas: 2147483647}
-  miss: {edit: {replicas: 1000}}
+    component: {componentDef: db}
+    definition: {replicasLimit: {minReplicas: 1, maxReplicas: 2147483647}}
+    scale: {scaleOut: {replicaChanges: 1000001}}
+  miss: {scale: {scaleOut: {replicaChanges: 1001}}}

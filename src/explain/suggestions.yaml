@@ -25,3 +25,25 @@
     component: {offlineInstances: [demo-db-7]}
     run: podplan suggest -f sample.yaml --restore demo-db-7
   miss: {component: {offlineInstances: [demo-db-1, demo-db-7]}, run: podplan suggest -f sample.yaml --restore demo-db-1}
+
+- code: conversion-changes-plan
+  summary: In today's form the request would not do the same, so it is not converted.
+  details: |
+    Releases up to 0.9 check no replica limits in a request, and a total replaces a request under way where a change
+    does not. The message gives the new verdict. Make the change as a Cluster edit, or write a new request.
+  sample:
+    component: {}
+    cluster: {apiVersion: apps.kubeblocks.io/v1alpha1}
+    scale: {replicas: 0}
+    request: {apiVersion: apps.kubeblocks.io/v1alpha1}
+    run: podplan convert -f sample.yaml
+  miss: {scale: {replicas: 1}}
+
+- code: converted-total
+  summary: An absolute `replicas` became a change from the component's present count.
+  details: Today's requests have no total. The converted one is right only while the component keeps that count.
+  sample:
+    component: {}
+    scale: {replicas: 5}
+    run: podplan convert -f sample.yaml
+  miss: {scale: {replicas: null, replicasToAdd: 2}}

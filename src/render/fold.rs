@@ -1,7 +1,5 @@
 //! Long lists of names, shortened to runs.
 
-use std::collections::BTreeMap;
-
 /// A list of up to this many names is shown whole.
 const SHORT_LIST: usize = 10;
 /// The most lines that one folded list takes.
@@ -19,7 +17,7 @@ pub(super) struct Run<'a, Detail> {
 /// The runs in order of their first names, and how many names were left out after them.
 ///
 /// Runs may interleave, as the claims of two claim templates do.
-pub(super) fn fold<'a, Detail: Copy + Ord>(
+pub(super) fn fold<'a, Detail: PartialEq>(
     items: impl ExactSizeIterator<Item = (&'a str, Detail)>,
     lists_all: bool,
 ) -> (Vec<Run<'a, Detail>>, usize) {
@@ -27,28 +25,26 @@ pub(super) fn fold<'a, Detail: Copy + Ord>(
         return (items.map(|(name, detail)| Run { first: name, last: name, count: 1, detail }).collect(), 0);
     }
     let mut runs: Vec<Run<Detail>> = Vec::new();
-    let mut awaited = BTreeMap::<(&str, u64, Detail), usize>::new();
     let mut left_out = 0;
     for (name, detail) in items {
-        let numbered = name.rsplit_once('-').and_then(|(stem, number)| Some((stem, number.parse().ok()?)));
-        let index = match numbered.and_then(|(stem, number)| awaited.remove(&(stem, number, detail))) {
-            Some(index) => index,
-            None if runs.len() < MOST_RUNS => {
-                runs.push(Run { first: name, last: name, count: 0, detail });
-                runs.len() - 1
-            }
-            None => {
-                left_out += 1;
-                continue;
-            }
-        };
-        runs[index].last = name;
-        runs[index].count += 1;
-        if let Some((stem, number)) = numbered {
-            awaited.insert((stem, number.saturating_add(1), detail), index);
+        let before = numbered(name).and_then(|(stem, number)| Some((stem, number.checked_sub(1)?)));
+        let is_continued =
+            |run: &&mut Run<Detail>| before.is_some() && run.detail == detail && numbered(run.last) == before;
+        if let Some(run) = runs.iter_mut().rfind(is_continued) {
+            run.last = name;
+            run.count += 1;
+        } else if runs.len() < MOST_RUNS {
+            runs.push(Run { first: name, last: name, count: 1, detail });
+        } else {
+            left_out += 1;
         }
     }
     (runs, left_out)
+}
+
+fn numbered(name: &str) -> Option<(&str, u64)> {
+    let (stem, number) = name.rsplit_once('-')?;
+    Some((stem, number.parse().ok()?))
 }
 
 #[cfg(test)]

@@ -148,14 +148,11 @@ impl Outline {
         let (runs, left_out) = fold(items, self.lists_all);
         for run in runs {
             let (why, template, role) = run.detail;
-            let mut note = why.to_owned();
-            if !template.is_empty() {
-                note += &format!(", in {template}");
-            }
-            if let Some(role) = role {
-                note += &format!(", now {role}");
-            }
-            self.add_run(sign, "pod", (run.first, run.last), run.count, &note);
+            // Only a flat name leaves its template out.
+            let is_flat = !template.is_empty() && !run.first.contains(&format!("-{template}-"));
+            let note = if is_flat { format!("{why}, in template {template}") } else { why.to_owned() };
+            let role = role.map_or_else(String::new, |role| format!(" ({role})"));
+            self.add_run(sign, "pod", (run.first, &[run.last, &role].concat()), run.count, &note);
         }
         self.add_left_out(sign, left_out, "pod");
         self.add_unnamed(sign, total - pods.len() as i64, "pod", "");
@@ -175,7 +172,7 @@ impl Outline {
     fn add_run(&mut self, sign: Sign, noun: &str, (first, last): (&str, &str), count: usize, note: &str) {
         let label = if noun == "pod" { String::new() } else { format!("{noun} ") };
         if count == 1 {
-            self.add(sign, &format!("{label}{first}"), note);
+            self.add(sign, &format!("{label}{last}"), note);
         } else {
             self.add(sign, &format!("{label}{first} … {last}"), &format!("{count} {noun}s, {note}"));
         }

@@ -1,7 +1,5 @@
 //! The sentences that open and close a plan, in every format.
 
-use std::collections::BTreeSet;
-
 use super::printable;
 use crate::diagnostic::wording::{counted, joined};
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -110,21 +108,16 @@ pub(super) fn tally(plans: &[Plan]) -> Option<String> {
     (plans.len() > 1).then(|| format!("{} changes: {}.", plans.len(), counts.join(", ")))
 }
 
-/// Whether the diagnostic goes into the one line that `unchecked` gives.
+/// Whether the diagnostic goes into the one line that `unchecked` gives. A note with a place is about
+/// that place, rather than about an object to supply.
 pub(super) fn is_unchecked_note(diagnostic: &Diagnostic) -> bool {
-    diagnostic.code == Code::UNCHECKED && !diagnostic.is_error()
+    diagnostic.code == Code::UNCHECKED && !diagnostic.is_error() && diagnostic.path.is_empty()
 }
 
 /// What the `unchecked` notes say, as one line, if there are any.
 pub(super) fn unchecked(diagnostics: &[Diagnostic]) -> Option<String> {
-    const SHOWN: usize = 4;
-    let mut seen = BTreeSet::new();
-    let notes = diagnostics.iter().filter(|found| is_unchecked_note(found) && seen.insert(&found.message));
-    let mut messages: Vec<_> = notes.map(|note| printable(&note.message)).collect();
-    if messages.len() > SHOWN + 1 {
-        let more = format!("{} more in `-o json`", messages.len() - SHOWN);
-        messages.truncate(SHOWN);
-        messages.push(more);
-    }
+    let notes = diagnostics.iter().filter(|diagnostic| is_unchecked_note(diagnostic));
+    let messages: Vec<_> =
+        notes.map(|note| printable(note.message.trim_start_matches("not checked: "))).collect();
     (!messages.is_empty()).then(|| messages.join("; "))
 }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::Context;
+use console::Term;
 use podplan::render::{self, TextOptions};
 use podplan::{Diagnostic, Input, Options, Report};
 use serde::Serialize;
@@ -121,7 +122,10 @@ pub fn eprint_diagnostics(diagnostics: &[Diagnostic], input: &Input) {
 pub fn text_options<S: anstream::stream::RawStream + IsTerminal>(stream: &S) -> TextOptions {
     let mut options = TextOptions::default();
     options.color = AutoStream::choice(stream) != ColorChoice::Never;
-    options.width = IsTerminal::is_terminal(stream).then_some(WIDEST_TEXT);
+    if IsTerminal::is_terminal(stream) {
+        let size = Term::stdout().size_checked().or_else(|| Term::stderr().size_checked());
+        options.width = size.map(|(_, columns)| WIDEST_TEXT.min(columns.into()));
+    }
     options
 }
 

@@ -1,8 +1,39 @@
+//! `podplan convert`
+
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use podplan::convert::{ConvertOptions, convert};
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not written yet")
+use crate::files::SourceArgs;
+use crate::output::{self, PlainFormat};
+
+const EXAMPLE: &str = "Example:\n  podplan convert -f cluster.yaml -f old-request.yaml > request.yaml";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLE)]
+pub struct Args {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// Count every total from the present state, not from the result of the changes before it
+    #[arg(long)]
+    each: bool,
+    /// The format of the answer
+    #[arg(short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    output: PlainFormat,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let input = args.source.read(&[])?.input;
+    let mut options = ConvertOptions::default();
+    options.each = args.each;
+    let conversion = convert(&input, &options);
+    match args.output {
+        PlainFormat::Json => output::print_json(&conversion)?,
+        PlainFormat::Text => {
+            let documents: Vec<_> = conversion.requests.iter().map(|request| request.yaml.as_str()).collect();
+            output::print(&documents.join("---\n"))?;
+            output::eprint_diagnostics(&conversion.diagnostics, &input);
+        }
+    }
+    Ok(output::exit_status(conversion.ok, &conversion.diagnostics))
 }

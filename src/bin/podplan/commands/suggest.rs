@@ -22,7 +22,7 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// Write an OpsRequest, or a JSON patch of the Cluster for Git
+    /// Write an OpsRequest, or a merge patch of the Cluster for Git
     #[arg(long = "as", value_name = "FORM", default_value = "request")]
     form: Form,
     /// The request's name, instead of one made from the goal

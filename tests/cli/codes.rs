@@ -1,0 +1,91 @@
+//! Every code is explained, fires in its sample, and does not in its near miss.
+
+use podplan::explain::{Catalogue, Entry, Sample};
+use podplan::{Code, Input, Severity};
+
+use crate::run::{Folder, Outcome, assert_contains};
+use crate::support::repository;
+
+fn run(sample: &Sample) -> Outcome {
+    Folder::new().with("sample.yaml", &sample.manifests).run(&format!("{} -o json", sample.command))
+}
+
+fn is_hazard_of_accepted_change(entry: &Entry) -> bool {
+    entry.code.is_hazard() && entry.code != Code::PARTLY_APPLIED
+}
+
+fn fault(entry: &Entry) -> Option<String> {
+    let code = entry.code.as_str();
+    let Some(near_miss) = &entry.near_miss else {
+        let test = entry.tested_in.as_ref().and_then(|test| std::fs::read_to_string(repository(test)).ok());
+        return (!test.is_some_and(|test| test.contains(code)))
+            .then(|| "has no near miss and no test".into());
+    };
+    let (hit, miss) = (run(&entry.sample), run(near_miss));
+    let fires = |outcome: &Outcome| outcome.codes().iter().any(|found| found == code);
+    if !fires(&hit) {
+        Some(format!("does not fire in its sample, which gives {:?}", hit.codes()))
+    } else if fires(&miss) {
+        Some("fires in its near miss".into())
+    } else if miss.status != 0 {
+        Some(format!("has a near miss that fails with {:?}", miss.codes()))
+    } else if is_hazard_of_accepted_change(entry) && hit.status != 0 {
+        Some(format!("has a sample that is refused with {:?}", hit.codes()))
+    } else {
+        None
+    }
+}
+
+#[test]
+fn every_code_has_exactly_one_entry() {
+    let catalogue = Catalogue::load();
+    let entries = |code: &Code| catalogue.entries().iter().filter(|entry| entry.code == *code).count();
+    let wrong: Vec<_> = Code::all().filter(|code| entries(code) != 1).map(Code::as_str).collect();
+    assert!(wrong.is_empty(), "these need one entry in src/explain/: {wrong:?}");
+}
+
+#[test]
+fn every_entry_of_every_file_is_in_the_catalogue() {
+    let mut written = 0;
+    for path in std::fs::read_dir(repository("src/explain")).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.extension().is_some_and(|extension| extension == "yaml") {
+            let input = Input::from_text(std::fs::read_to_string(&path).unwrap());
+            assert_eq!(input.diagnostics(), [], "{path:?}");
+            written += input.documents().len();
+        }
+    }
+    assert_eq!(Catalogue::load().entries().len(), written);
+}
+
+#[test]
+fn every_code_fires_in_its_sample_and_not_in_its_near_miss() {
+    let catalogue = Catalogue::load();
+    let faults =
+        catalogue.entries().iter().filter_map(|entry| Some(format!("{} {}", entry.code, fault(entry)?)));
+    let faults: Vec<_> = faults.collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn every_hazard_can_be_denied_and_allowed() {
+    for entry in Catalogue::load().entries().iter().filter(|entry| is_hazard_of_accepted_change(entry)) {
+        let (folder, code) = (Folder::new().with("sample.yaml", &entry.sample.manifests), entry.code);
+        assert_eq!(code.severity(), Severity::Warning);
+        let denied = folder.run(&format!("podplan plan -f sample.yaml --deny {code}"));
+        assert_eq!(denied.status, 1, "{code}");
+        assert_contains(&denied.stdout, &format!("error[{code}]"));
+        assert_contains(&denied.stdout, "Denied by policy");
+        assert_eq!(folder.run("podplan plan -f sample.yaml --deny warnings").status, 1, "{code}");
+        let allowed = folder.run(&format!("podplan plan -f sample.yaml --allow {code}"));
+        assert_eq!((allowed.status, allowed.stdout.contains(code.as_str())), (0, false), "{code}");
+    }
+}
+
+#[test]
+fn explain_lists_every_code_and_corrects_a_slip() {
+    let list = Folder::new().run("podplan explain").stdout;
+    Code::all().for_each(|code| assert_contains(&list, &format!("  {code} ")));
+    let slip = Folder::new().run("podplan explain delete-volumes");
+    assert_eq!(slip.status, 2);
+    assert_contains(&slip.stderr, "Did you mean `deletes-volumes`?");
+}

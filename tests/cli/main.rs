@@ -1,0 +1,16 @@
+//! The `podplan` command, run as a user runs it.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod codes;
+mod convert;
+mod files;
+mod formats;
+mod generated;
+mod run;
+mod saved_forms;
+mod situations;
+mod suggest;
+mod terminal;
