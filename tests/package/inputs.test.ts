@@ -21,7 +21,6 @@ const FORMS = {
     scaleIn[1],
   ],
   "text with a lone surrogate": `# \ud800\n${text}`,
-  "objects with a lone surrogate": [{ ...cluster, note: "\ud800" }, scaleIn[1]],
 };
 
 for (const [form, input] of Object.entries(FORMS)) {
@@ -68,6 +67,8 @@ const UNUSABLE = {
   "a symbol": Symbol("x"),
   "a function": refuse,
   "a BigInt": [{ ...cluster, size: 1n }],
+  "an object with a lone surrogate": [{ ...cluster, note: "\ud800" }, scaleIn[1]],
+  bytes: Buffer.from(text),
   "a Map": new Map([["shop.yaml", text]]),
   "a Promise": Promise.resolve(text),
   "a cyclic object": [cyclic],
@@ -84,7 +85,7 @@ const UNUSABLE = {
 };
 
 const expected = plan(scaleIn);
-const functions = Object.entries(podplan).filter(([name]) => !["default", "init", "initSync"].includes(name));
+const functions = Object.entries(podplan).filter(([name]) => !/^(default$|init|__)/.test(name));
 
 for (const [what, value] of Object.entries(UNUSABLE)) {
   test(`${what} is reported by plan, and no function throws or is harmed by it`, () => {
