@@ -16,8 +16,12 @@ for target in web nodejs; do
 done
 cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 
+# What counts is the size after gzip, which finds repeats only nearby: ordering by name brings the
+# copies of a generic function together, and inlining would make like code unlike.
 if [ "${1:-}" != --dev ]; then
-  wasm-opt -Os --strip-debug --strip-producers "$stage/web/podplan_bg.wasm" -o "$stage/web/podplan_bg.wasm"
+  wasm-opt -Oz --one-caller-inline-max-function-size 0 --always-inline-max-function-size 0 \
+    --skip-pass merge-similar-functions --reorder-functions-by-name --strip-debug --strip-producers \
+    "$stage/web/podplan_bg.wasm" -o "$stage/web/podplan_bg.wasm"
 fi
 
 # Without this line TypeScript takes the glue's private declarations for exports.
