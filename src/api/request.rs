@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use super::component::check_unique;
 use super::meta::{annotation, is_legacy};
-use super::{Component, Entry, Faults, Field, Meta, Shape, keys};
+use super::{Component, Entry, Faults, Field, Meta, Quantity, Shape, keys};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -100,6 +100,8 @@ pub struct OpsRequest {
     pub ignores_wrong_names: bool,
     /// How long it waits for the Cluster's phase; 0 is not at all.
     pub precondition_deadline_seconds: i64,
+    /// For a request with a deadline, the path of an entry's field that KubeBlocks writes back in another form than it was given.
+    pub rewritten_field: Option<String>,
     /// What it asks of each component.
     pub entries: Vec<Entry>,
     /// Its `status.phase`.
@@ -149,6 +151,7 @@ impl OpsRequest {
             cancel: spec.get("cancel").flag(),
             ignores_wrong_names: !is_legacy && annotation(object, keys::IGNORE_VALIDATION) == Some("true"),
             precondition_deadline_seconds: deadline.unwrap_or(0),
+            rewritten_field: deadline.and_then(|_| rewritten_field(&entries, "")),
             entries: entries.items().map(|entry| Entry::read(&entry, is_legacy)).collect(),
             phase: object["status"]["phase"].as_str().and_then(Phase::named),
             snapshots: read_snapshots(&root.get("status").get("lastConfiguration").get("components")),
@@ -190,6 +193,24 @@ fn is_scaling(spec: &Field) -> bool {
         _ => return false,
     }
     true
+}
+
+/// KubeBlocks drops empty lists, gives a template `ordinals`, and writes quantities in canonical form.
+fn rewritten_field(field: &Field, key: &str) -> Option<String> {
+    let is_canonical =
+        |value: &Value| Quantity::read(value).is_none_or(|quantity| *value == quantity.to_string());
+    match field.value() {
+        Value::Array(items) if items.is_empty() => Some(field.path()),
+        Value::Array(_) => field.items().find_map(|item| {
+            let lacks_ordinals = key == "newInstances" && item.value()["ordinals"].is_null();
+            if lacks_ordinals { Some(item.path()) } else { rewritten_field(&item, "") }
+        }),
+        Value::Object(_) => field.entries().find_map(|(child, field)| match key {
+            "requests" | "limits" => (!is_canonical(field.value())).then(|| field.path()),
+            _ => rewritten_field(&field, child),
+        }),
+        _ => None,
+    }
 }
 
 fn read_snapshots(components: &Field) -> Vec<Snapshot> {

@@ -95,8 +95,9 @@ impl Input {
             self.diagnostics.extend(was_within_limit.then(|| too_large(&file.name)));
             return;
         }
-        if file.text.starts_with('\u{feff}') {
-            file.text.remove(0);
+        // Files that were joined with `cat` keep a byte-order mark each.
+        if file.text.contains('\u{feff}') {
+            file.text = file.text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n");
         }
         let parsed = yaml::parse(&file, &mut self.budget);
         if parsed.documents.is_empty() && parsed.diagnostics.is_empty() {

@@ -27,6 +27,7 @@ const KEPT_LABELS: &[&str] = &[
     keys::PVC_NAME_PREFIX,
     "apps.kubeblocks.io/instance-template",
     "controller-revision-hash",
+    "kubeblocks.io/generation",
     "argocd.argoproj.io/instance",
     "argocd.argoproj.io/tracking-id",
     "helm.toolkit.fluxcd.io/name",

@@ -21,12 +21,16 @@ pub(super) fn diagnose(file: &File, complaint: &str, span: Span) -> Diagnostic {
         ((starts_a_value || number as usize == failed_line) && is_recent && !before.contains('#'))
             .then(|| at(number, line, start, end))
     });
+    // The parser blames a tab on the value before it, which may be some lines up.
+    let last_suspect = if complaint.ends_with("found a tab") { usize::MAX } else { failed_line };
     let indented_with = |is_wrong: fn(char) -> bool| {
-        lines().skip(failed_line.saturating_sub(2)).find_map(|(number, line)| {
-            let indentation = &line[..line.len() - line.trim_start().len()];
-            let start = indentation.find(is_wrong).filter(|_| indentation.len() < line.len())?;
-            Some(at(number, line, start, indentation.len()))
-        })
+        (1..).zip(file.text.lines()).take(last_suspect).skip(failed_line.saturating_sub(2)).find_map(
+            |(number, line)| {
+                let indentation = &line[..line.len() - line.trim_start().len()];
+                let start = indentation.find(is_wrong).filter(|_| indentation.len() < line.len())?;
+                Some(at(number, line, start, indentation.len()))
+            },
+        )
     };
     let (code, message, help, span) = if let Some(span) = template {
         let help = "Render it first, as in `helm template CHART | podplan plan -f -`.";

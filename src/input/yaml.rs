@@ -212,8 +212,8 @@ impl Reader<'_> {
                     if is_plain && value.starts_with('\u{a0}') {
                         return Err(Box::new(syntax::no_break_space(self.file, key_span)));
                     }
-                    // Files that were joined with `cat` keep their byte-order marks.
-                    (value.trim_start_matches('\u{feff}').to_owned(), is_plain && value == "<<")
+                    let is_merge = is_plain && value == "<<";
+                    (value.into_owned(), is_merge)
                 }
                 event => match self.read_node(events, event, key_span, depth)?.value {
                     Value::String(key) => (key, false),

@@ -67,6 +67,21 @@ pub(super) fn admit(context: &Context, request: &OpsRequest) -> Result<Option<Di
     Ok(None)
 }
 
+/// KubeBlocks starts a deadline by writing the whole request back, and the API server rejects that if
+/// an entry comes out changed.
+pub(super) fn stuck_deadline(request: &OpsRequest) -> Option<Diagnostic> {
+    let field = request
+        .rewritten_field
+        .as_ref()
+        .filter(|_| request.precondition_deadline_seconds != 0 && !request.is_legacy)?;
+    let message = format!(
+        "with a deadline, KubeBlocks leaves the request Pending for ever and blocks the queue, because it cannot store {} as it is written",
+        quoted(field)
+    );
+    let help = "Remove `preConditionDeadlineSeconds`. Or give each new template `ordinals: {}`, drop empty lists, and write quantities as canonical strings such as \"500m\".";
+    Some(Diagnostic::new(Code::MAY_NEVER_FINISH, message, help).at(None, "spec.preConditionDeadlineSeconds"))
+}
+
 /// Even a forced request cannot scale a stopped Cluster.
 pub(super) fn check_running(context: &Context, request: &OpsRequest) -> Result<(), Refusal> {
     let Some(phase @ ("Stopped" | "Stopping")) = context.cluster.phase.as_deref() else { return Ok(()) };

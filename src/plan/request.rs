@@ -60,6 +60,7 @@ pub(super) fn plan<'a>(
     accepted.aborts = overlap.aborts;
     accepted.diagnostics.extend(overlap.hazards);
     accepted.diagnostics.extend(waiting);
+    accepted.diagnostics.extend(admission::stuck_deadline(request).filter(|_| stage == Stage::Unsent));
     let cluster = || quoted(&context.cluster.meta.name);
     if !accepted.changes_anything() {
         let help = "Under `scaleIn` and `scaleOut` a count is a change; `shards` is the new total.";

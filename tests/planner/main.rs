@@ -4,6 +4,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod changes;
 mod conformance;
+mod dialects;
 mod fixtures;
+mod hazards;
+mod reading;
 mod suggestions;

@@ -9,7 +9,7 @@ use super::target::Named;
 use super::{invalid, unreachable};
 use crate::diagnostic::wording::{counted, quoted};
 use crate::instances::{Group, Layout, OrdinalSet};
-use crate::plan::context::Refusal;
+use crate::plan::context::{Context, Refusal};
 use crate::plan::workloads::Workload;
 
 /// Past this many names, a list of offline pods is no longer something to review.
@@ -29,6 +29,7 @@ pub(super) struct Choice {
 
 /// `workload` has the new sizes and the old offline list.
 pub(super) fn choose(
+    context: &Context,
     workload: &Workload,
     named: &Named,
     homes: &BTreeMap<String, Arc<str>>,
@@ -38,6 +39,7 @@ pub(super) fn choose(
         return Ok(());
     }
     let (before, after) = (&workload.before.layout, &workload.after.layout);
+    let assigned = context.assignment(workload.name).filter(|_| after.is_flat()).unwrap_or_default();
     for group in after.groups() {
         let ordinals_of = |names: &[String]| -> OrdinalSet {
             let own = names.iter().filter(|name| homes.get(*name) == Some(&group.template));
@@ -66,7 +68,16 @@ pub(super) fn choose(
             named_to_go.is_empty() && going.runs().first().is_none_or(|run| Some(run.0) > wanted.last());
         let mut offline = if is_plain_shrink { OrdinalSet::EMPTY } else { going };
         if !returning.is_empty() {
-            let free = free_ordinals(before, after, group).without(&had).without(&returning);
+            let mut free = free_ordinals(before, after, group).without(&had).without(&returning);
+            for (template, ordinals) in &assigned.0 {
+                free = free.without(ordinals);
+                // An emptied template gets its old ordinals back before any other.
+                if *template == group.template {
+                    offline = offline.union(
+                        &ordinals.without(&had).without(&returning).without(after.offline_with_stem("")),
+                    );
+                }
+            }
             let filling = free.clone().lowest(room - others.len());
             let below = OrdinalSet::from_ranges(vec![(i32::MIN.into(), returning.last().unwrap_or(0))]);
             let gap = free.without(&filling).intersection(&below);

@@ -10,7 +10,7 @@ use super::{Goal, invalid, shards, unreachable};
 use crate::api::{Component, Template, is_template_name, write_field};
 use crate::diagnostic::wording::{listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::instances::Layout;
+use crate::instances::{Layout, trailing_ordinal};
 use crate::plan::context::{Context, Refusal};
 use crate::plan::observe::Facts;
 use crate::plan::workloads::{self, Transition};
@@ -55,6 +55,7 @@ pub(super) fn edit<'a>(
         obstacle: None,
     };
     context.budget.spend_on(component)?;
+    context.budget.spend(named.restored.len() as i64, component.spec.shape.offline.len() as i64)?;
     let mut after = component.clone();
     shards::edit(context, goal, &mut named, &mut after, cluster, &mut wish)?;
     let survey = survey(context, component, &after, goal, &mut named, &mut wish)?;
@@ -63,7 +64,7 @@ pub(super) fn edit<'a>(
     let mut choice = Choice::default();
     workloads::visit(context, Transition::kept(component, &after), &mut |workload| {
         if workload.fate == Fate::Kept {
-            choose(workload, &named, &survey.homes, &mut choice)
+            choose(context, workload, &named, &survey.homes, &mut choice)
         } else {
             Ok(())
         }
@@ -79,8 +80,11 @@ pub(super) fn edit<'a>(
     wish.deletions = choice.deletions;
     wish.obstacle = wish.obstacle.or(choice.obstacle);
     let shape = &mut after.spec.shape;
-    let stays_offline =
-        |name: &&Arc<str>| named.restored.binary_search_by(|other| other.as_str().cmp(name)).is_err();
+    // With flat ordinals, any name that ends in the same number holds a pod back.
+    let holds_back = |name: &str, pod: &str| {
+        name == pod || (component.spec.is_flat && trailing_ordinal(name) == trailing_ordinal(pod))
+    };
+    let stays_offline = |name: &&Arc<str>| !named.restored.iter().any(|pod| holds_back(name, pod));
     choice.offline.sort_unstable();
     shape.offline = shape
         .offline
