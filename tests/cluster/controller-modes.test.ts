@@ -87,12 +87,15 @@ describe("a running controller", { concurrency: true }, () => {
     ]) {
       await shop.request(name, shrink(1));
       assert.match((await found(name, "planned")).message, new RegExp(`shop-db-${from - 1}`));
-      await shop.patch("Cluster", "shop", { spec: { componentSpecs: [component({ replicas: to })] } });
+      const { metadata } = await shop.patch("Cluster", "shop", {
+        spec: { componentSpecs: [component({ replicas: to })] },
+      });
       await shop.clusterSettles();
       const lastConfiguration = { components: { db: { replicas: from } } };
       await shop.client.patchStatus("OpsRequest", shop.namespace, name, {
         phase: "Succeed",
         lastConfiguration,
+        clusterGeneration: metadata.generation,
       });
       await found(name, verdict);
     }

@@ -20,7 +20,7 @@ async function assertGrewOnce(shop, name) {
 }
 
 describe("a controller that dies", { concurrency: true }, () => {
-  test("killed after each write, it still applies the request once", async () => {
+  test("killed whenever it reports a write, it still applies the request once", async () => {
     const shop = await world.scenario("killed");
     await shop.request("add", grow(1));
     let kills = 0;

@@ -1,7 +1,7 @@
 // `make sandbox`, used as its banner says.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { Process, ROOT, waitFor } from "../../sandbox/index.ts";
 
@@ -27,4 +27,11 @@ test("the printed commands scale the example, and Ctrl-C leaves nothing", async 
   await sandbox.stop("SIGINT");
   await waitFor("its processes to end", async () => (await processes()).length === 0);
   assert.equal(existsSync(folder), false);
+});
+
+test("the manual's example of the harness runs to its end", async () => {
+  const [, example] = /```ts\n(.+?)```/s.exec(readFileSync(join(ROOT, "docs/sandbox.md"), "utf8"));
+  const args = ["--import", "tsx", "--input-type=module", "-e", example.replaceAll("../../", "./")];
+  const { status, stderr } = await new Process(process.execPath, args, { cwd: ROOT }).exited;
+  assert.equal(status, 0, stderr);
 });

@@ -17,16 +17,15 @@ pub use self::watch::watch;
 
 /// Where the API server is, as kubectl would find it.
 #[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Kubernetes")]
 pub struct Connection {
     /// The kubeconfig [default: $KUBECONFIG, ~/.kube/config, then the pod's service account]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Kubernetes")]
     pub kubeconfig: Option<PathBuf>,
     /// The kubeconfig's context [default: the current one]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = "Kubernetes")]
     pub context: Option<String>,
     /// The namespace to work in
-    #[arg(short, long, value_name = "NAME", value_parser = namespace)]
+    #[arg(short, long, value_name = "NAME", value_parser = namespace, help_heading = "Kubernetes")]
     pub namespace: Option<String>,
 }
 

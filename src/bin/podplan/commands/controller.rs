@@ -49,9 +49,11 @@ pub struct Args {
     connection: Connection,
     /// Calls a second to the API server, for each kind
     #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u32).range(1..))]
+    #[arg(help_heading = "Kubernetes")]
     kube_api_qps: u32,
     /// Calls that may go at once before that rate applies
     #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u32).range(1..))]
+    #[arg(help_heading = "Kubernetes")]
     kube_api_burst: u32,
     #[command(flatten)]
     election: Election,

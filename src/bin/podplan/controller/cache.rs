@@ -214,7 +214,9 @@ impl Entry {
             Resource::Cluster => {
                 (Some(key.name.as_str()), value["metadata"]["deletionTimestamp"].is_string())
             }
-            Resource::OpsRequest => (value["spec"]["clusterName"].as_str(), has_ended(&value)),
+            Resource::OpsRequest => {
+                (value["spec"]["clusterName"].as_str(), phase_of(&value).is_some_and(Phase::is_terminal))
+            }
             _ => (value["metadata"]["labels"][keys::INSTANCE].as_str(), false),
         };
         let holds = if key.resource == Resource::Cluster { requests_of(&value) } else { Vec::new() };
@@ -223,8 +225,8 @@ impl Entry {
     }
 }
 
-pub fn has_ended(request: &Value) -> bool {
-    request["status"]["phase"].as_str().and_then(Phase::named).is_some_and(Phase::is_terminal)
+pub fn phase_of(request: &Value) -> Option<Phase> {
+    request["status"]["phase"].as_str().and_then(Phase::named)
 }
 
 /// Drops the bulky parts that the state machine never reads, and adds the type that lists leave out.

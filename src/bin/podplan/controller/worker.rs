@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{anyhow, bail};
+use podplan::api::Phase;
 use podplan::reconcile::{self, Action, Change, Key, Mode, Observed, Resource, Step, Verdict, Write};
 use serde_json::Value;
 use tracing::{Instrument, debug, info, info_span, warn};
 
 use super::api::{Call, Failure, kind_of};
-use super::cache::{WATCHED, Work, has_ended};
+use super::cache::{WATCHED, Work, phase_of};
 use super::events::Notice;
 use super::view::{Fetched, View};
 use super::{Controller, now};
@@ -169,6 +170,7 @@ impl Turn<'_> {
             Change::Delete { uid, version } => (Call::Delete { uid, version }, &Value::Null),
         };
         let known = self.controller.cache.borrow().version(key);
+        let new_phase = self.new_phase(key, body);
         let reply = match self.call(key, call).await {
             Ok(reply) => reply,
             Err(failure) if failure.is_stale() => return self.refresh(key).await.map(|_| Outcome::Stale),
@@ -183,8 +185,11 @@ impl Turn<'_> {
         if !gone && body["metadata"]["resourceVersion"] == reply.version() {
             bail!("the API server took a write to {key} but stored none of it; its CRD may lack a field");
         }
-        if key.resource == Resource::OpsRequest && body["status"]["phase"].is_string() {
-            self.note_phase(key, body);
+        if let Some(phase) = new_phase {
+            info!(name = key.name, phase = phase.as_str(), "phase changed");
+            if phase.is_terminal() {
+                self.controller.metrics.count_finished(phase.as_str());
+            }
         }
         self.remember(key, (!gone).then_some(reply), known);
         for event in &write.events {
@@ -193,16 +198,11 @@ impl Turn<'_> {
         Ok(Outcome::Written)
     }
 
-    fn note_phase(&self, request: &Key, patch: &Value) {
-        let before = self.controller.cache.borrow().get(request).unwrap_or_default();
-        if let Some(phase) =
-            patch["status"]["phase"].as_str().filter(|phase| before["status"]["phase"] != *phase)
-        {
-            info!(name = request.name, phase, "phase changed");
-            if has_ended(patch) {
-                self.controller.metrics.count_finished(phase);
-            }
-        }
+    /// The phase that a write moves a request to. Asked before the write, whose watch event can come
+    /// ahead of its reply.
+    fn new_phase(&self, key: &Key, patch: &Value) -> Option<Phase> {
+        let phase = phase_of(patch).filter(|_| key.resource == Resource::OpsRequest)?;
+        (phase_of(&self.controller.cache.borrow().get(key)?) != Some(phase)).then_some(phase)
     }
 
     /// Holds only if the fence's own policy denies the label that KubeBlocks would add.

@@ -7,12 +7,13 @@ use tracing_subscriber::EnvFilter;
 
 /// The logging flags.
 #[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Logs")]
 pub struct Logs {
     /// How lines on standard error look
+    #[arg(help_heading = "Logs")]
     #[arg(long, value_enum, value_name = "FORMAT", default_value = "json")]
     log_format: LogFormat,
     /// The least important lines to keep
+    #[arg(help_heading = "Logs")]
     #[arg(long, value_name = "LEVEL", default_value = "info", value_parser = ["error", "warn", "info", "debug"])]
     log_level: String,
 }
