@@ -36,6 +36,10 @@ pub mod render;
 #[cfg(feature = "wasm")]
 mod wasm;
 
+pub use convert::convert;
+pub use derived::derive;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use input::{File, Input, redact};
 pub use plan::{Goal, Options, Report, Suggestion, plan, suggest};
+pub use status::status;
+pub use validate::schema::validate;

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::entry::read_names;
 use super::meta::items;
 use super::{Field, Quantity, keys};
 use crate::diagnostic::wording::quoted;
@@ -258,12 +259,7 @@ impl Shape {
         Self {
             replicas: field.get("replicas").count().unwrap_or(1),
             templates: Template::read_all(&field.get("instances")),
-            offline: field
-                .get("offlineInstances")
-                .items()
-                .filter_map(|name| name.text())
-                .map(Arc::from)
-                .collect(),
+            offline: read_names(&field.get("offlineInstances")).into(),
         }
     }
 

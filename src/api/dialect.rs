@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::component::check_unique;
-use super::entry::{read_names, read_new_templates};
+use super::entry::{misplaced, read_names, read_new_templates};
 use super::meta::items;
 use super::{Direction, Entry, Field, Shape, Side, Spelling, Template, TemplateChange};
 use crate::diagnostic::Code;
@@ -165,7 +165,7 @@ impl Entry {
         if is_legacy {
             known.extend(["instances", "nodes"]);
         }
-        field.expect_keys(&known);
+        field.expect_keys_or_advise(&known, &misplaced);
 
         for key in ["instances", "nodes"].into_iter().filter(|_| is_legacy || is_proposal) {
             if !items(field.get(key).value()).is_empty() {

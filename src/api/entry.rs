@@ -214,7 +214,12 @@ impl Side {
             return None;
         }
         let fields = ["replicaChanges", "instances", direction.names_key(), "newInstances", "fromBackup"];
-        field.expect_keys(&fields[..if direction == Direction::In { 3 } else { 5 }]);
+        if field.value().is_number() {
+            let help = format!("Write `{}: {{replicaChanges: {}}}`.", direction.key(), field.value());
+            field.report(Code::WRONG_TYPE, "must be a mapping, but is a number", &help);
+            return None;
+        }
+        field.expect_keys_or_advise(&fields[..if direction == Direction::In { 3 } else { 5 }], &misplaced);
         let read_change = |change: Field| {
             change.expect_keys(&["name", "replicaChanges"]);
             let changes = change.get("replicaChanges");
@@ -226,6 +231,14 @@ impl Side {
         };
         let templates = field.get("instances");
         check_unique(&templates, "name");
+        if let Some(name) = templates.items().find(|item| item.value().is_string()) {
+            let help = format!(
+                "Pods are named under `{}`; a template is `{{name: …, replicaChanges: …}}`.",
+                direction.names_key()
+            );
+            name.report(Code::WRONG_TYPE, "must be a change to a template, but is text", &help);
+            return None;
+        }
         let mut side = Self {
             changes: field.get("replicaChanges").count(),
             templates: templates.items().map(read_change).collect(),
@@ -259,7 +272,27 @@ impl FromBackup {
 }
 
 pub(super) fn read_names(list: &Field) -> Vec<Arc<str>> {
-    list.items().filter_map(|name| name.text()).map(Arc::from).collect()
+    let read = |name: Field| {
+        if name.value().is_number() {
+            let help = "Give the pod's full name, `<cluster>-<component>-<ordinal>`.";
+            name.report(Code::WRONG_TYPE, "must be a pod's name, but is a number", help);
+            return None;
+        }
+        name.text().map(Arc::from)
+    };
+    list.items().filter_map(read).collect()
+}
+
+/// Where a real field belongs. The nearest spelling of these is often their opposite.
+pub(super) fn misplaced(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "onlineInstancesToOffline" => "It belongs under `scaleIn`.",
+        "offlineInstancesToOnline" | "newInstances" | "fromBackup" => "It belongs under `scaleOut`.",
+        "replicaChanges" | "instances" => "Indent it under `scaleIn` or `scaleOut`.",
+        "replicas" => "Did you mean `replicaChanges`? That is the change, not the new total.",
+        "shards" => "It belongs beside `componentName`, without `scaleIn` or `scaleOut`.",
+        _ => return None,
+    })
 }
 
 pub(super) fn read_new_templates(list: &Field, is_legacy: bool, extra_fields: &[&str]) -> Vec<Template> {

@@ -197,6 +197,10 @@ impl<'v> Field<'v, '_> {
     /// Records that the field is required.
     pub fn report_missing(&self) {
         let Step::Key(key) = self.step else { return };
+        if self.parent.is_some_and(|parent| parent.is_set() && !parent.value.is_object()) {
+            // The parent's type has been reported, and is the cause.
+            return;
+        }
         let siblings = self.parent.and_then(|parent| parent.value.as_object());
         let others = siblings.into_iter().flat_map(|fields| fields.keys()).filter(|other| *other != key);
         let help = match nearest(key, others) {
@@ -208,8 +212,19 @@ impl<'v> Field<'v, '_> {
 
     /// Warns of every key but these.
     pub fn expect_keys(&self, known: &[&str]) {
+        self.expect_keys_or_advise(known, &|_| None);
+    }
+
+    /// Warns of every key but these. `advise` has the help for keys that are real but belong elsewhere.
+    pub(super) fn expect_keys_or_advise(
+        &self,
+        known: &[&str],
+        advise: &dyn Fn(&str) -> Option<&'static str>,
+    ) {
         for (key, field) in self.unknown_keys(known) {
-            let help = format!("{}The fields here are {}.", did_you_mean(key, known), known.join(", "));
+            let guess =
+                || format!("{}The fields here are `{}`.", did_you_mean(key, known), known.join("`, `"));
+            let help = advise(key).map_or_else(guess, str::to_owned);
             field.report(Code::UNKNOWN_FIELD, "is not a field, so it has no effect", &help);
         }
     }
@@ -254,6 +269,9 @@ impl<'v> Field<'v, '_> {
             ),
             Value::String(text) if expected == "a list" => {
                 (format!("the text {}", quoted(text)), "Put it in brackets, or on a line of its own after `- `.".into())
+            }
+            Value::String(text) if expected == "a mapping" && text.contains(':') => {
+                (format!("the text {}", quoted(text)), "Put an ordinary space after the colon.".into())
             }
             Value::String(text) => (format!("the text {}", quoted(text)), format!("Write {expected} here.")),
             Value::Bool(_) | Value::Number(_) if expected == "text" => (

@@ -4,7 +4,7 @@ use super::component::check_unique;
 use super::meta::{annotation, is_legacy};
 use super::{Component, Entry, Faults, Field, Meta, Quantity, Shape, keys};
 use crate::diagnostic::wording::quoted;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 /// Where a request stands.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -159,6 +159,14 @@ impl OpsRequest {
         };
         if object["metadata"]["annotations"][keys::IGNORE_VALIDATION].is_boolean() {
             root.get("metadata").get("annotations").get(keys::IGNORE_VALIDATION).report_type("text");
+        }
+        if request.meta.name.is_empty() && object["metadata"]["name"].is_null() {
+            let nameless = Diagnostic::new(
+                Code::MISSING_FIELD,
+                "the request has no name, so it cannot be created",
+                "Add `metadata.name`.",
+            );
+            root.get("metadata").add(nameless.with_severity(Severity::Warning));
         }
         request.faults = faults.take();
         request

@@ -40,6 +40,24 @@ pub(super) fn diagnose(file: &File, complaint: &str, span: Span) -> Diagnostic {
         (Code::TAB_INDENTATION, "this line is indented with a tab, which YAML forbids".to_owned(), help, span)
     } else if let Some(span) = indented_with(|space| !space.is_ascii()) {
         return no_break_space(file, span);
+    } else if let Some((number, line)) = lines().find(|(_, line)| is_wrapping(line)) {
+        let message = "this line is Markdown or a shell command, not part of the manifest".to_owned();
+        (
+            Code::INVALID_SYNTAX,
+            message,
+            "Remove it, and the line that closes it.",
+            at(number, line, 0, line.len()),
+        )
+    } else if let Some((number, line, start)) =
+        lines().find_map(|(number, line)| Some((number, line, line.find(":\u{a0}")? + 1)))
+    {
+        let message = "a no-break space follows this colon, so YAML sees no key".to_owned();
+        (
+            Code::INVALID_SYNTAX,
+            message,
+            "Replace it with an ordinary space.",
+            at(number, line, start, start + 2),
+        )
     } else if file.text.contains('\0') {
         let message = "this is not text, or is UTF-16 without a byte-order mark".to_owned();
         (Code::INVALID_SYNTAX, message, "Save it as UTF-8.", span)
@@ -48,6 +66,11 @@ pub(super) fn diagnose(file: &File, complaint: &str, span: Span) -> Diagnostic {
         (Code::INVALID_SYNTAX, format!("this is not valid YAML or JSON: {complaint}"), help, span)
     };
     located(file, Diagnostic::new(code, message, help), span)
+}
+
+/// What surrounds a manifest in the documentation that it was copied from.
+fn is_wrapping(line: &str) -> bool {
+    ["```", "kubectl ", "$ ", "cat "].iter().any(|start| line.starts_with(start)) || line == "EOF"
 }
 
 /// Text copied from a web page is often indented with these, which YAML takes as part of the key.

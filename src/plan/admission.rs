@@ -47,7 +47,7 @@ pub(super) fn admit(context: &Context, request: &OpsRequest) -> Result<Option<Di
         }
     }
     match cluster.phase.as_deref() {
-        None => context.lacks(Kind::Cluster, "its `status`", "the Cluster's phase"),
+        None => context.lacks(Kind::Cluster, "Cluster status", "phase"),
         Some("Running" | "Abnormal" | "Failed") => {}
         Some(_) if request.force => {}
         Some(phase) => {

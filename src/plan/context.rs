@@ -168,9 +168,7 @@ impl<'a> Context<'a> {
         match lookup {
             Lookup::Exact(_) => {}
             Lookup::Unnamed if kind == Kind::ShardingDefinition => {}
-            Lookup::Unnamed => {
-                self.lacks(kind, "its ComponentDefinition, named in `componentDef`", &checks())
-            }
+            Lookup::Unnamed => self.lacks(kind, "its ComponentDefinition", &checks()),
             Lookup::Matched(found) => {
                 self.assume(format!("{} (taking {} {})", checks(), kind.as_str(), quoted(&found.name)))
             }

@@ -63,7 +63,7 @@ pub(super) fn plan<'a>(
     accepted.diagnostics.extend(admission::stuck_deadline(request).filter(|_| stage == Stage::Unsent));
     let cluster = || quoted(&context.cluster.meta.name);
     if !accepted.changes_anything() {
-        let help = "Under `scaleIn` and `scaleOut` a count is a change; `shards` is the new total.";
+        let help = "There is no need to send it. If it was meant to scale, check its field names and counts.";
         accepted.diagnostics.push(no_change(
             format!("the request changes nothing in Cluster {}", cluster()),
             help,
@@ -164,13 +164,6 @@ pub(super) fn bounds<'a>(
         (definition_of(context.objects, component), Kind::ComponentDefinition, Limits::REPLICAS)
     };
     if is_legacy {
-        if lookup.found().is_none() && !of_shards {
-            context.lacks(
-                kind,
-                "its ComponentDefinition or InstanceSet",
-                &format!("roles of {}", quoted(&component.name)),
-            );
-        }
         let max = if of_shards { default.max } else { i32::MAX.into() };
         return Ok(Bounds { limits: Limits { min: 0, max }, definition: None });
     }

@@ -269,7 +269,22 @@ fn explain_absence(input: &Input, options: &Options, diagnostics: &mut Vec<Diagn
     }
     let stored =
         input.objects().requests().iter().find(|request| request.is_scaling && request.phase.is_some());
-    let (message, help, document) = match (stored, input.objects().clusters().first()) {
+    let other = input.objects().requests().iter().find(|request| request.phase.is_none());
+    let title = |cluster: &Cluster| match &cluster.meta.namespace {
+        Some(namespace) => quoted(&[namespace, "/", &cluster.meta.name].concat()),
+        None => quoted(&cluster.meta.name),
+    };
+    let clusters = input.objects().clusters();
+    let (message, help, document) = match (other.or(stored), clusters.first()) {
+        (Some(request), _) if !request.is_scaling => (
+            format!(
+                "there is no change to plan: request {} is of type {}",
+                quoted(&request.meta.name),
+                quoted(&request.request_type)
+            ),
+            "podplan plans only HorizontalScaling requests and edits of a Cluster.",
+            request.meta.document,
+        ),
         (Some(request), _) => (
             format!(
                 "there is no change to plan: request {} has a `status.phase`, so it counts as present state",
@@ -279,7 +294,10 @@ fn explain_absence(input: &Input, options: &Options, diagnostics: &mut Vec<Diagn
             request.meta.document,
         ),
         (_, Some(cluster)) => (
-            format!("there is no change to plan for Cluster {}", quoted(&cluster.meta.name)),
+            format!(
+                "there is no change to plan: the input has one version of Cluster {}",
+                joined(clusters.iter().map(title), clusters.len())
+            ),
             "Add a HorizontalScaling OpsRequest, or an edited copy of the Cluster with the same name and namespace.",
             cluster.meta.document,
         ),

@@ -7,7 +7,7 @@ use super::boundary::{options_from, read_arguments, read_input, read_json, write
 #[wasm_bindgen(unchecked_return_type = "Report")]
 pub fn plan(
     #[wasm_bindgen(unchecked_param_type = "Input")] input: &JsValue,
-    #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "PlanOptions")] options: &JsValue,
 ) -> JsValue {
     let (input, options) = read_arguments(input, options);
     write(&crate::plan(&input, &options))

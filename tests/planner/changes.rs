@@ -263,3 +263,10 @@ fn offline_then_online_and_cancel_both_restore_the_pods() {
         );
     }
 }
+
+#[test]
+fn a_renamed_component_is_called_out() {
+    let named = |name: &str| format!("componentSpecs: [{{name: {name}}}]");
+    assert_eq!(warnings(&last(&[&running(&named("mysql")), &edit(&named("mysq"))])), ["replaces-instance"]);
+    assert_eq!(warnings(&last(&[&running(&named("mysql")), &edit(&named("proxy"))])), [""; 0]);
+}

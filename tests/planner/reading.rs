@@ -116,6 +116,29 @@ fn a_mistake_is_named_with_its_place() {
             "last value wins",
         ),
         ("HorizontalScaling\n", "HorizontalScale\n", (Code::INVALID_VALUE, 7, 9), "HorizontalScaling"),
+        ("apiVersion", "```yaml\napiVersion", (Code::INVALID_SYNTAX, 1, 1), "Markdown"),
+        ("apiVersion", "kubectl apply -f - <<EOF\napiVersion", (Code::INVALID_SYNTAX, 1, 1), "shell"),
+        ("Changes: 1", "Changes:1", (Code::WRONG_TYPE, 11, 9), "space after the colon"),
+        (
+            "scaleIn:\n        replicaChanges: 1",
+            "scaleIn: 1",
+            (Code::WRONG_TYPE, 10, 16),
+            "{replicaChanges: 1}",
+        ),
+        (
+            "replicaChanges: 1",
+            "instances: [demo-db-1]",
+            (Code::WRONG_TYPE, 11, 21),
+            "`onlineInstancesToOffline`",
+        ),
+        ("replicaChanges: 1", "onlineInstancesToOffline: [1]", (Code::WRONG_TYPE, 11, 36), "full name"),
+        (
+            "replicaChanges: 1",
+            "offlineInstancesToOnline: [a-1]",
+            (Code::UNKNOWN_FIELD, 11, 9),
+            "under `scaleOut`",
+        ),
+        ("        replicaChanges", "      replicaChanges", (Code::UNKNOWN_FIELD, 11, 7), "Indent it"),
         (REQUEST, "# nothing\n", (Code::EMPTY_INPUT, 1, 1), "`ops.yaml` is empty"),
     ] {
         let found = complaint(&REQUEST.replace(from, to));

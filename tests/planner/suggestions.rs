@@ -125,7 +125,7 @@ fn a_chosen_shard_needs_an_edit_unless_it_sorts_last() {
 fn a_goal_that_cannot_be_met_says_why() {
     let present = cluster("replicas: 3");
     for (goal, code) in [
-        (json!({}), Code::INVALID_GOAL),
+        (json!({}), Code::INVALID_OPTION),
         (json!({"replicas": -1}), Code::INVALID_GOAL),
         (json!({"replicas": 0}), Code::BELOW_MIN_REPLICAS),
         (json!({"replicas": 2147483647}), Code::ABOVE_MAX_REPLICAS),

@@ -21,6 +21,7 @@ struct Vote {
 pub(super) struct Findings {
     leaders: Found,
     leading_role: String,
+    leader_has_successor: bool,
     lost_quorum: Option<Vote>,
     lost_tolerance: Option<Vote>,
     voters_deleted: Found,
@@ -37,6 +38,7 @@ impl Findings {
         for (pod, role) in facts.leaders().filter(|(pod, _)| workload.deleted.contains(pod)) {
             self.leaders.push(pod);
             self.leading_role.clone_from(&role.name);
+            self.leader_has_successor |= !workload.after.layout.is_empty();
         }
         // A workload that goes or stops whole has no members left to harm.
         if workload.fate != Fate::Kept || subject.transition.stopped().1 {
@@ -70,6 +72,11 @@ impl Findings {
         let name = || quoted(&subject.transition.latest.name);
         if facts.pods.is_empty() && !facts.others_are_ready {
             subject.context.lacks(Kind::Pod, "its Pods", &["leader and readiness of ", &name()].concat());
+        } else if subject.context.cluster.is_legacy
+            && declared.is_empty()
+            && facts.pods.values().flat_map(|pod| &pod.role).all(|role| !role.votes)
+        {
+            subject.context.lacks(Kind::InstanceSet, "its InstanceSet", &format!("quorum of {}", name()));
         } else if !declared.is_empty() && !facts.has_roles() {
             subject.context.assume(format!("the leader of {} (none of its pods has a role)", name()));
         } else if needs_pods && !facts.has_supplied_pods {
@@ -145,7 +152,11 @@ impl Findings {
         if let Some(leaders) = self.leaders.if_any() {
             let message =
                 format!("{} loses its {}: {}", subject.title(), quoted(&self.leading_role), leaders.list());
-            let help = "Switch over first, or remove another pod: `podplan suggest --replicas N --keep-leader` writes that change.";
+            let help = if self.leader_has_successor {
+                "Switch over first, or remove another pod: `podplan suggest --replicas N --keep-leader` writes that change."
+            } else {
+                "No pod is left to take over, so make sure that nothing still writes to it."
+            };
             add(Code::DELETES_LEADER, message, help, leaders);
         }
         if let Some(vote) = self.lost_quorum {

@@ -2,10 +2,10 @@
 
 use super::{Cause, Found, Subject};
 use crate::api::{Direction, Quantity};
-use crate::diagnostic::wording::{counted, joined, listed, quoted};
+use crate::diagnostic::wording::{counted, joined, listed, nearest, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::workloads::Workload;
-use crate::plan::{ComponentPlan, Fate, PodChange, Volume};
+use crate::plan::{ComponentPlan, Fate, PodChange, Reason, Volume};
 
 #[derive(Default)]
 pub(super) struct Findings {
@@ -26,6 +26,7 @@ impl Findings {
     }
 
     pub fn report(&self, subject: &Subject, plan: &ComponentPlan, found: &mut Vec<Diagnostic>) {
+        found.extend(renames(subject, plan));
         found.extend(removes_shard(subject, plan));
         found.extend(self.deletes_volumes(subject, plan));
         if self.gains_pods && self.loses_pods {
@@ -89,12 +90,36 @@ impl Findings {
         let help = if subject.context.cluster.is_legacy {
             "Back the data up first, or set the volumes' reclaim policy to `Retain`; before 1.0, KubeBlocks cannot keep these claims."
         } else if self.resized == 0 {
-            "To keep the disks, first set `persistentVolumeClaimRetentionPolicy.whenDeleted: Retain` on it."
+            "To keep the disks, first set `persistentVolumeClaimRetentionPolicy.whenDeleted: Retain` in the Cluster."
+        } else if plan.delete.iter().any(|pod| pod.reason == Reason::TakenOffline) {
+            "An offline pod loses its disks too. To keep them, first set `persistentVolumeClaimRetentionPolicy.whenScaled: Retain` in the Cluster."
         } else {
-            "To keep the disks, an offline pod's too, first set `persistentVolumeClaimRetentionPolicy.whenScaled: Retain` on it."
+            "To keep the disks, first set `persistentVolumeClaimRetentionPolicy.whenScaled: Retain` in the Cluster."
         };
         Some(subject.hazard(Code::DELETES_VOLUMES, Direction::In, message, help, &names(&plan.delete)))
     }
+}
+
+/// An edit that drops a component and adds one of nearly the same name, or of the same definition.
+fn renames(subject: &Subject, plan: &ComponentPlan) -> Option<Diagnostic> {
+    let old = Some(subject.transition.latest).filter(|_| plan.fate == Fate::Deleted)?;
+    let mut added =
+        subject.all.iter().take(256).filter(|other| other.before.is_none()).map(|other| other.latest);
+    let new = added.find(|new| {
+        (new.definition.is_some() && new.definition == old.definition)
+            || nearest(&old.name, [&new.name]).is_some()
+    })?;
+    let message = format!(
+        "{} looks renamed to {}, but KubeBlocks deletes the one and starts the other empty",
+        old.title(),
+        quoted(&new.name)
+    );
+    let hazard = Diagnostic::new(
+        Code::REPLACES_INSTANCE,
+        message,
+        "Keep the old name, or move the data by backup and restore.",
+    );
+    Some(hazard.at(None, format!("{}.name", new.path)).with_pods(&names(&plan.delete)))
 }
 
 fn removes_shard(subject: &Subject, plan: &ComponentPlan) -> Option<Diagnostic> {

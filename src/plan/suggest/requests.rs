@@ -67,7 +67,7 @@ fn smallest_entry(
     let is_shared = |found: &Diagnostic| edit.diagnostics.iter().any(|other| other.message == found.message);
     let mut reason = String::new();
     for entry in candidates(ground, before, after)? {
-        let plan = plan(ground, &request_object(ground, "", vec![entry.clone()]), Stage::Alone);
+        let plan = plan(ground, &request_object(ground, "trial", vec![entry.clone()]), Stage::Alone);
         let obstacle = plan
             .diagnostics
             .iter()

@@ -118,10 +118,8 @@ fn read_names(goal: &Goal) -> Result<Named, Refusal> {
     };
     let mut all = [&named.removed[..], &named.replaced, &named.restored].concat();
     if all.is_empty() && goal.replicas.is_none() && goal.shards.is_none() && goal.templates.is_empty() {
-        return Err(invalid(
-            "the goal asks for nothing".into(),
-            "Give `--replicas`, `--remove`, `--replace`, `--restore`, `--template` or `--shards`.",
-        ));
+        let help = "Give `--replicas`, `--remove`, `--replace`, `--restore`, `--template` or `--shards`.";
+        return Err(vec![Diagnostic::new(Code::INVALID_OPTION, "the goal asks for nothing", help)]);
     }
     all.extend(named.kept.iter().cloned());
     all.sort_unstable();
