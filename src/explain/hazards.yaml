@@ -229,8 +229,9 @@
     Add it with `-f`, or use `--live`. `--deny unchecked` makes a pipeline insist on complete input.
   sample:
     component: {componentDef: db}
+    cluster: {status: {phase: Running}}
     scale: {scaleOut: {replicaChanges: 1}}
-  miss: {definition: {replicasLimit: {minReplicas: 1, maxReplicas: 9}}, pods: [ready, ready, ready]}
+  miss: {definition: {replicasLimit: {minReplicas: 1, maxReplicas: 9}}}
 
 - code: waits-in-queue
   summary: The request waits for others to finish first.

@@ -76,7 +76,7 @@
   sample:
     component: {}
     scale: {scaleOut: {replicaChanges: 1}}
-    run: printf '%200s' | tr ' ' '[' | podplan plan -f sample.yaml -f -
+    run: (printf '%200s' | tr ' ' '['; printf '%200s' | tr ' ' ']') | podplan plan -f sample.yaml -f -
   miss:
     run: (printf '%100s' | tr ' ' '['; printf '%100s' | tr ' ' ']') | podplan plan -f sample.yaml -f -
 

@@ -10,11 +10,14 @@
 
 - code: goal-unreachable
   summary: Neither a request nor an edit reaches exactly the goal.
-  details: Every suggestion is planned before it is shown, and none gave the pods asked for. Ask for less.
+  details: |
+    The input lacks what the goal refers to, such as the roles for `--keep-leader` or the Components of named shards,
+    or KubeBlocks cannot express it, as with removing a pod from one shard alone. The help says which.
   sample:
-    component: {}
-    run: podplan suggest -f sample.yaml --replicas 1 --keep demo-db-1 --keep demo-db-2
-  miss: {run: podplan suggest -f sample.yaml --replicas 2 --keep demo-db-1 --keep demo-db-2}
+    component: {componentDef: db}
+    definition: {roles: [{name: primary, updatePriority: 2}, {name: secondary, updatePriority: 1}]}
+    run: podplan suggest -f sample.yaml --replicas 2 --keep-leader
+  miss: {pods: [secondary, secondary, primary]}
 
 - code: needs-cluster-edit
   summary: No request reaches the goal, so the suggestion is a Cluster patch.

@@ -8,7 +8,9 @@ use crate::input::File;
 
 /// How much text may be searched for lines, so that many findings in a huge file stay quick.
 const SEARCHED_BYTES: usize = 256 * 1024 * 1024;
-/// The characters shown before the place, of it, and after it. JSON often comes as one line.
+/// A line of up to this many bytes is shown whole.
+const SHORT_LINE: usize = 110;
+/// Of a longer one, such as a whole file of JSON: the characters before the place, of it, and after it.
 const WINDOW: [usize; 3] = [48, 56, 24];
 
 pub(super) struct Excerpts<'a> {
@@ -31,9 +33,10 @@ impl<'a> Excerpts<'a> {
         let end =
             if source.end_line == source.line { byte_offset(line, source.end_column) } else { line.len() };
         let end = end.max(start);
-        let before = tail(&line[..start], WINDOW[0]);
-        let place = head(&line[start..end], WINDOW[1]);
-        let after = if place.ends_with('…') { String::new() } else { head(&line[end..], WINDOW[2]) };
+        let window = if line.len() <= SHORT_LINE { [SHORT_LINE; 3] } else { WINDOW };
+        let before = tail(&line[..start], window[0]);
+        let place = head(&line[start..end], window[1]);
+        let after = if place.ends_with('…') { String::new() } else { head(&line[end..], window[2]) };
         let shown = format!("{before}{place}{after}");
         let span = before.len()..before.len() + place.len();
         let level = match severity {

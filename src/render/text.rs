@@ -144,7 +144,7 @@ impl<'a> Page<'a> {
         let width = self.options.width.unwrap_or(usize::MAX);
         let mut line = format!("{indent}{}:", self.paint(style, label));
         let mut column = indent.len() + label.len() + 1;
-        for word in printable(sentence).split(' ') {
+        for word in unbreakable_parts(&printable(sentence), width.saturating_sub(indent.len() + 2)) {
             let length = word.chars().count() + 1;
             if column + length > width {
                 self.line(&line);
@@ -169,5 +169,27 @@ impl<'a> Page<'a> {
         if !self.text.is_empty() {
             self.text.push('\n');
         }
+    }
+}
+
+/// Words, with a command in backticks as one where it fits a line, so that it can be copied.
+fn unbreakable_parts(sentence: &str, width: usize) -> Vec<&str> {
+    let mut is_quoted = false;
+    let is_break = |character| {
+        is_quoted ^= character == '`';
+        character == ' ' && !is_quoted
+    };
+    let parts = sentence.split(is_break);
+    parts.flat_map(|part| part.split(|character| character == ' ' && part.len() > width)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unbreakable_parts;
+
+    #[test]
+    fn a_command_is_broken_only_if_no_line_holds_it() {
+        assert_eq!(unbreakable_parts("run `a b c`, then", 10), ["run", "`a b c`,", "then"]);
+        assert_eq!(unbreakable_parts("run `a b c`, then", 5), ["run", "`a", "b", "c`,", "then"]);
     }
 }

@@ -17,8 +17,9 @@ fn is_hazard_of_accepted_change(entry: &Entry) -> bool {
 fn fault(entry: &Entry) -> Option<String> {
     let code = entry.code.as_str();
     let Some(near_miss) = &entry.near_miss else {
+        let constant = format!("Code::{}", code.to_ascii_uppercase().replace('-', "_"));
         let test = entry.tested_in.as_ref().and_then(|test| std::fs::read_to_string(repository(test)).ok());
-        return (!test.is_some_and(|test| test.contains(code)))
+        return (!test.is_some_and(|test| test.contains(code) || test.contains(&constant)))
             .then(|| "has no near miss and no test".into());
     };
     let (hit, miss) = (run(&entry.sample), run(near_miss));

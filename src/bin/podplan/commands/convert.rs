@@ -10,7 +10,7 @@ use crate::output::{self, PlainFormat};
 const EXAMPLE: &str = "Example:\n  podplan convert -f cluster.yaml -f old-request.yaml > request.yaml";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLE)]
+#[command(override_usage = "podplan convert -f <FILE|DIR|->... [OPTIONS]", after_help = EXAMPLE)]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
@@ -31,8 +31,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         PlainFormat::Json => output::print_json(&conversion)?,
         PlainFormat::Text => {
             let documents: Vec<_> = conversion.requests.iter().map(|request| request.yaml.as_str()).collect();
-            output::print(&documents.join("---\n"))?;
             output::eprint_diagnostics(&conversion.diagnostics, &input);
+            if !conversion.diagnostics.is_empty() && !documents.is_empty() {
+                output::eprint("\n");
+            }
+            output::print(&documents.join("---\n"))?;
         }
     }
     Ok(output::exit_status(conversion.ok, &conversion.diagnostics))

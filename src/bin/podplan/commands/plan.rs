@@ -16,7 +16,7 @@ Examples:
   podplan plan -f manifests/ --deny warnings      fail on any hazard";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(override_usage = "podplan plan -f <FILE|DIR|->... [OPTIONS]", after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,

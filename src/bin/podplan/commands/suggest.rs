@@ -18,7 +18,7 @@ Examples:
   podplan suggest --live --cluster shop --template large=2 --as patch";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(override_usage = "podplan suggest -f <FILE|DIR|->... <GOAL>... [OPTIONS]", after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
