@@ -4,7 +4,7 @@ TEST_TARGETS += test-cli
 BENCH_TARGETS += bench-cli bench-limits
 
 .PHONY: test-cli bench-cli bench-limits generate
-test-cli: $(BIN) $(NODE_MODULES)
+test-cli: $(BIN) $(PACKAGE) $(NODE_MODULES)
 	$(NODE_TEST) $(wildcard tests/cli/*.test.ts)
 
 bench-cli: $(BIN) $(NODE_MODULES) | tools-cluster

@@ -78,58 +78,76 @@ pub struct ConvertedRequest {
 pub fn convert(input: &Input, options: &ConvertOptions) -> Conversion {
     let plan_options = plan::Options { each: options.each, ..plan::Options::default() };
     let original = plan::plan(input, &plan_options);
-    let mut conversion =
-        Conversion { version: 1, diagnostics: original.diagnostics, ..Conversion::default() };
-    let diagnostics = &mut conversion.diagnostics;
+    let mut diagnostics = original.diagnostics;
     diagnostics.retain(|diagnostic| diagnostic.code != Code::NOTHING_TO_PLAN);
 
-    let mut objects: Vec<Value> = input.documents().iter().map(|document| document.value.clone()).collect();
     let mut rewritten = Vec::new();
     for (index, plan) in original.plans.iter().enumerate() {
         let (ChangeKind::Request, Some(document)) = (plan.kind, plan.document) else { continue };
-        let request = OpsRequest::read(&objects[document], Some(document));
         let earlier = if options.each { &[] } else { &original.plans[..index] };
-        let mut found: Vec<_> =
-            plan.diagnostics.iter().filter(|found| outlives_conversion(found)).cloned().collect();
-        let resolve = |entry| resolve(input, entry, plan, earlier);
-        let entries: Option<Vec<_>> = request.entries.iter().map(resolve).collect();
-        if let Some(entries) = entries.filter(|_| !has_errors(&request.faults)) {
-            let entries: Vec<Entry> = entries
-                .into_iter()
-                .map(|(entry, replicas)| {
-                    found.extend(entry.is_absolute().then(|| total_note(&entry, replicas, document)));
-                    entry
-                })
-                .collect();
-            match rewrite::rewrite(&objects[document], &request, &entries) {
-                Ok(object) => {
-                    objects[document] = object;
-                    rewritten.push((index, document, request.meta.name));
-                }
-                Err(faults) => found = faults,
-            }
-        }
-        diagnostics.extend(found);
+        diagnostics.extend(plan.diagnostics.iter().filter(|found| outlives_conversion(found)).cloned());
+        let request = rewrite_request(input, document, plan, earlier, &mut diagnostics);
+        rewritten.extend(request.map(|request| (index, document, request)));
     }
-    if rewritten.is_empty() && !has_errors(diagnostics) {
+    if rewritten.is_empty() && !has_errors(&diagnostics) {
         diagnostics.push(nothing_to_convert());
     }
 
-    let converted = Input::from_values(objects);
-    let new_plans = plan::plan(&converted, &plan_options).plans;
-    for (index, document, name) in rewritten {
-        let new_plan = new_plans.get(index).cloned().unwrap_or_default();
-        if let Some(difference) = difference(&original.plans[index], &new_plan, &name) {
-            diagnostics.push(difference.at(Some(document), "spec.horizontalScaling"));
-        } else {
-            let object = converted.documents()[document].value.clone();
-            let changed = object != input.documents()[document].value;
-            conversion.requests.push(ConvertedRequest { name, changed, yaml: to_yaml(&object), object });
+    let mut requests = Vec::new();
+    let new_plans = replan(input, &rewritten, &plan_options);
+    for (index, document, request) in rewritten {
+        let Some(new_plan) = new_plans.get(index) else { continue };
+        match difference(&original.plans[index], new_plan, &request.name) {
+            Some(difference) => diagnostics.push(difference.at(Some(document), "spec.horizontalScaling")),
+            None => requests.push(request),
         }
     }
-    input.locate(diagnostics);
-    conversion.ok = !has_errors(diagnostics);
-    conversion
+    input.locate(&mut diagnostics);
+    Conversion { version: 1, ok: !has_errors(&diagnostics), diagnostics, requests }
+}
+
+/// `None` if the request's plan, or a diagnostic that this adds, says why it has no new form.
+fn rewrite_request(
+    input: &Input,
+    document: usize,
+    plan: &Plan,
+    earlier: &[Plan],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<ConvertedRequest> {
+    let original = &input.documents()[document].value;
+    let request =
+        Some(OpsRequest::read(original, Some(document))).filter(|read| !has_errors(&read.faults))?;
+    let (mut entries, mut notes) = (Vec::new(), Vec::new());
+    for entry in &request.entries {
+        let base = counts_before(input, &entry.component, plan, earlier)?;
+        notes.extend(entry.is_absolute().then(|| total_note(entry, base.replicas, document)));
+        entries.push(resolve(entry, &plan.cluster, base));
+    }
+    let object =
+        rewrite::rewrite(original, &request, &entries).map_err(|faults| diagnostics.extend(faults)).ok()?;
+    diagnostics.extend(notes);
+    Some(ConvertedRequest {
+        name: request.meta.name,
+        changed: object != *original,
+        yaml: to_yaml(&object),
+        object,
+    })
+}
+
+/// The plans of the input with the rewritten requests in the places of the old ones.
+fn replan(
+    input: &Input,
+    rewritten: &[(usize, usize, ConvertedRequest)],
+    options: &plan::Options,
+) -> Vec<Plan> {
+    if rewritten.is_empty() {
+        return Vec::new();
+    }
+    let mut objects: Vec<&Value> = input.documents().iter().map(|document| &document.value).collect();
+    for (_, document, request) in rewritten {
+        objects[*document] = &request.object;
+    }
+    plan::plan(&Input::from_values(objects.into_iter().cloned()), options).plans
 }
 
 /// Refusals stay true of the new form, and so do misspelt fields; older spellings do not.
@@ -140,10 +158,8 @@ fn outlives_conversion(diagnostic: &Diagnostic) -> bool {
     diagnostic.is_error() || (diagnostic.code == Code::UNKNOWN_FIELD && !is_rewritten)
 }
 
-/// The entry with both sides filled in, and the replicas that it starts from; `None` if the
-/// Cluster or the component is missing, which the plan reports.
-fn resolve(input: &Input, entry: &Entry, plan: &Plan, earlier: &[Plan]) -> Option<(Entry, i64)> {
-    let base = counts_before(input, &entry.component, plan, earlier)?;
+/// The entry with both sides filled in.
+fn resolve(entry: &Entry, cluster: &str, base: Counts) -> Entry {
     let templates = base.instances.iter();
     let templates = templates.map(|count| Template {
         name: count.name.clone(),
@@ -152,10 +168,11 @@ fn resolve(input: &Input, entry: &Entry, plan: &Plan, earlier: &[Plan]) -> Optio
     });
     let shape =
         Shape { replicas: base.replicas, templates: templates.collect(), offline: base.offline_instances };
-    let workload = [&plan.cluster, "-", &entry.component].concat();
-    Some((entry.resolve(&workload, &shape, base.shards.is_some()).into_owned(), base.replicas))
+    let workload = [cluster, "-", &entry.component].concat();
+    entry.resolve(&workload, &shape, base.shards.is_some()).into_owned()
 }
 
+/// `None` if the Cluster or the component is missing, which the plan reports.
 fn counts_before(input: &Input, component: &str, plan: &Plan, earlier: &[Plan]) -> Option<Counts> {
     let is_named = |other: &&ComponentPlan| other.name == component;
     if let Some(planned) = plan.components.iter().find(is_named) {
@@ -208,6 +225,6 @@ fn total_note(entry: &Entry, replicas: i64, document: usize) -> Diagnostic {
 }
 
 fn nothing_to_convert() -> Diagnostic {
-    let help = "Give the request and its Cluster. One with a `status.phase` has run; remove its `status` to convert it.";
+    let help = "Give the request and its Cluster. To convert one that has run, remove its `status`.";
     Diagnostic::new(Code::NOTHING_TO_PLAN, "the input holds no HorizontalScaling request to convert", help)
 }

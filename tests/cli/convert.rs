@@ -146,3 +146,45 @@ fn a_cluster_alone_is_bad_usage() {
     assert_eq!(outcome.status, 2);
     assert_contains(&outcome.stderr, "no HorizontalScaling request to convert");
 }
+
+#[test]
+fn any_request_of_the_first_design_converts_to_the_same_plan() {
+    let cluster = format!(
+        "{CLUSTER}      instances: [{{name: large, replicas: 2}}]\n      offlineInstances: [demo-db-1]\n"
+    );
+    let cluster = cluster.replace("replicas: 3", "replicas: 5");
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut accepted = 0;
+    for _ in 0..500 {
+        let mut count = || {
+            format!(
+                "{}: {}",
+                ["replicasToAdd", "replicasToDelete", "replicas"][random.usize(..3)],
+                random.u8(..5)
+            )
+        };
+        let (total, change) = (count(), format!("change: [{{name: large, {}}}]", count()));
+        let mut some =
+            |parts: &[&str]| parts.iter().copied().filter(|_| random.bool()).collect::<Vec<_>>().join(", ");
+        let instances = some(&["add: [{name: small, replicasToAdd: 2}]", &change]);
+        let to_offline =
+            format!("onlineInstancesToOffline: [{}]", some(&["pod-0", "demo-db-2", "demo-db-large-1"]));
+        let rest = some(&[&total, &to_offline, "offlineInstancesToOnline: [pod-1]"]);
+        let old = request("scale", &format!("instances: {{{instances}}}, {rest}"));
+
+        let input = |request: &str| podplan::Input::from_text(format!("{cluster}---\n{request}"));
+        let plan =
+            |request: &str| podplan::plan(&input(request), &podplan::Options::default()).plans.remove(0);
+        let conversion = podplan::convert::convert(&input(&old), &Default::default());
+        assert_eq!(conversion.requests.len(), 1, "{old}{:#?}", conversion.diagnostics);
+        let (before, after) = (plan(&old), plan(&conversion.requests[0].yaml));
+        assert_eq!(
+            (after.ok, conversion.ok, &after.components),
+            (before.ok, before.ok, &before.components),
+            "{old}"
+        );
+        assert!(after.diagnostics.iter().all(|found| found.code != podplan::Code::PROPOSAL_DIALECT), "{old}");
+        accepted += usize::from(before.ok);
+    }
+    assert!(accepted > 200, "only {accepted} were accepted");
+}

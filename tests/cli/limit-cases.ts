@@ -46,25 +46,53 @@ function sharding(shards: number, replicas: number): string {
 }
 
 function request(entry: object): string {
-  const spec = { clusterName: "demo", type: "HorizontalScaling", horizontalScaling: [{ componentName: "db", ...entry }] };
-  return JSON.stringify({ apiVersion: "operations.kubeblocks.io/v1alpha1", kind: "OpsRequest", metadata: { name: "scale" }, spec });
+  const spec = {
+    clusterName: "demo",
+    type: "HorizontalScaling",
+    horizontalScaling: [{ componentName: "db", ...entry }],
+  };
+  return JSON.stringify({
+    apiVersion: "operations.kubeblocks.io/v1alpha1",
+    kind: "OpsRequest",
+    metadata: { name: "scale" },
+    spec,
+  });
 }
 
 function bomb(first: string, next: (aliases: string) => string): string {
-  const levels = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} ${next(`*a${level}, `.repeat(10))}`);
+  const levels = Array.from(
+    { length: 30 },
+    (_, level) => `a${level + 1}: &a${level + 1} ${next(`*a${level}, `.repeat(10))}`,
+  );
   return [`a0: &a0 ${first}`, ...levels].join("\n");
 }
 
-const unreadable = (name: string, code: string, text: () => string): LimitCase => ({ name, code, status: 2, text });
-const refused = (name: string, code: string, text: () => string): LimitCase => ({ name, code, status: 1, text });
+const unreadable = (name: string, code: string, text: () => string): LimitCase => ({
+  name,
+  code,
+  status: 2,
+  text,
+});
+const refused = (name: string, code: string, text: () => string): LimitCase => ({
+  name,
+  code,
+  status: 1,
+  text,
+});
 const planned = (name: string, text: () => string): LimitCase => ({ name, status: 0, text });
 const everyOrdinal = { ranges: [{ start: 0, end: MOST }] };
 const addOne = request({ scaleOut: { replicaChanges: 1 } });
 
 export const LIMIT_CASES: LimitCase[] = [
   unreadable("an alias bomb", "too-many-aliases", () => bomb("[x]", (aliases) => `[${aliases}]`)),
-  unreadable("a bomb of merges", "too-many-aliases", () => bomb("{x: 1}", (aliases) => `{<<: [{y: [${aliases}]}]}`)),
-  unreadable("aliases of a long text", "too-many-aliases", () => `a: &a ${"x".repeat(MIB)}\nb: [${"*a, ".repeat(100_000)}]`),
+  unreadable("a bomb of merges", "too-many-aliases", () =>
+    bomb("{x: 1}", (aliases) => `{<<: [{y: [${aliases}]}]}`),
+  ),
+  unreadable(
+    "aliases of a long text",
+    "too-many-aliases",
+    () => `a: &a ${"x".repeat(MIB)}\nb: [${"*a, ".repeat(100_000)}]`,
+  ),
   unreadable("deep flow nesting", "nesting-too-deep", () => "[".repeat(10 * MIB)),
   unreadable("deep block nesting", "nesting-too-deep", () => "- ".repeat(5 * MIB)),
   unreadable("deep JSON", "nesting-too-deep", () => '{"a":'.repeat(MIB) + "1" + "}".repeat(MIB)),
@@ -73,15 +101,45 @@ export const LIMIT_CASES: LimitCase[] = [
   { ...unreadable("endless standard input", "input-too-large", () => ""), pipe: "yes" },
   unreadable("63 MiB of tiny values", "input-too-large", () => `a: [${"1,".repeat(31.5 * MIB)}]`),
   unreadable("63 MiB of tiny mappings", "input-too-large", () => "- a: 1\n".repeat(9 * MIB)),
-  refused("a request for 2,147,483,647 more replicas", "above-max-replicas", () => component() + request({ scaleOut: { replicaChanges: MOST } })),
-  refused("a request up to 2,147,483,647 replicas", "plan-too-large", () => component() + request({ scaleOut: { replicaChanges: MOST - 3 } })),
-  refused("a request for 2,147,483,647 shards", "shards-out-of-range", () => sharding(3, 2) + request({ shards: MOST })),
-  refused("an edit to 2,147,483,647 replicas", "plan-too-large", () => component() + component({ replicas: MOST })),
-  refused("an edit from 2,147,483,647 replicas", "plan-too-large", () => component({ replicas: MOST }) + component()),
-  refused("an edit to 2,147,483,647 flat replicas", "plan-too-large", () => component({ flatInstanceOrdinal: true }) + component({ flatInstanceOrdinal: true, replicas: MOST })),
-  planned("one of 2,147,483,647 replicas removed", () => component({ replicas: MOST }) + request({ scaleIn: { replicaChanges: 1 } })),
+  refused(
+    "a request for 2,147,483,647 more replicas",
+    "above-max-replicas",
+    () => component() + request({ scaleOut: { replicaChanges: MOST } }),
+  ),
+  refused(
+    "a request up to 2,147,483,647 replicas",
+    "plan-too-large",
+    () => component() + request({ scaleOut: { replicaChanges: MOST - 3 } }),
+  ),
+  refused(
+    "a request for 2,147,483,647 shards",
+    "shards-out-of-range",
+    () => sharding(3, 2) + request({ shards: MOST }),
+  ),
+  refused(
+    "an edit to 2,147,483,647 replicas",
+    "plan-too-large",
+    () => component() + component({ replicas: MOST }),
+  ),
+  refused(
+    "an edit from 2,147,483,647 replicas",
+    "plan-too-large",
+    () => component({ replicas: MOST }) + component(),
+  ),
+  refused(
+    "an edit to 2,147,483,647 flat replicas",
+    "plan-too-large",
+    () => component({ flatInstanceOrdinal: true }) + component({ flatInstanceOrdinal: true, replicas: MOST }),
+  ),
+  planned(
+    "one of 2,147,483,647 replicas removed",
+    () => component({ replicas: MOST }) + request({ scaleIn: { replicaChanges: 1 } }),
+  ),
   planned("a range of 2,147,483,647 ordinals", () => component({ ordinals: everyOrdinal }) + addOne),
-  planned("a range of 2,147,483,647 flat ordinals", () => component({ ordinals: everyOrdinal, flatInstanceOrdinal: true }) + addOne),
+  planned(
+    "a range of 2,147,483,647 flat ordinals",
+    () => component({ ordinals: everyOrdinal, flatInstanceOrdinal: true }) + addOne,
+  ),
   planned("a plan of 1,000,000 pods", () => component() + component({ replicas: 1_000_003 })),
 ];
 
@@ -94,14 +152,23 @@ export function runCapped({ text, size, pipe, code }: LimitCase) {
     if (size) truncateSync(file, size);
     const plan = pipe ? `${pipe} | "$0" plan -o json -f -` : '"$0" plan -o json -f "$1"';
     const started = performance.now();
-    const { status, stdout, stderr } = spawnSync("sh", ["-c", `ulimit -v 1048576 && ${plan}`, PODPLAN_BIN, file], {
-      encoding: "utf8",
-      stdio: ["ignore", code ? "pipe" : "ignore", "pipe"],
-    });
+    const { status, stdout, stderr } = spawnSync(
+      "sh",
+      ["-c", `ulimit -v 1048576 && ${plan}`, PODPLAN_BIN, file],
+      {
+        encoding: "utf8",
+        stdio: ["ignore", code ? "pipe" : "ignore", "pipe"],
+      },
+    );
     const milliseconds = performance.now() - started;
     const report = stdout ? (JSON.parse(stdout) as Diagnosed & { plans: Diagnosed[] }) : undefined;
     const diagnostics = report ? [report, ...report.plans].flatMap((part) => part.diagnostics) : [];
-    return { status, stderr, milliseconds, code: diagnostics.find(({ severity }) => severity === "error")?.code };
+    return {
+      status,
+      stderr,
+      milliseconds,
+      code: diagnostics.find(({ severity }) => severity === "error")?.code,
+    };
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -22,7 +22,8 @@ function runOnBranch(context, files) {
     ...job.env,
     BASE: "main",
   };
-  const git = (...args) => execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd, env });
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd, env });
   const commit = (written) => {
     for (const [path, text] of Object.entries(written)) {
       mkdirSync(dirname(join(cwd, path)), { recursive: true });
@@ -36,19 +37,25 @@ function runOnBranch(context, files) {
   commit({ "clusters/prod/billing db.yaml": cluster, "bin/gh": "#!/bin/sh\ncat plan.md\n" });
   git("switch", "-qc", "change");
   commit(files);
-  const [comment, annotate] = job.steps.slice(-2).map((step) => spawnSync("bash", ["-ec", step.run], { cwd, env, encoding: "utf8" }));
+  const [comment, annotate] = job.steps
+    .slice(-2)
+    .map((step) => spawnSync("bash", ["-ec", step.run], { cwd, env, encoding: "utf8" }));
   assert.equal(comment.status, 0, comment.stderr);
   return { comment: comment.stdout, annotations: annotate.stdout, status: annotate.status };
 }
 
 test("an edit of a Cluster is planned against the base branch", (context) => {
-  const { comment, status } = runOnBranch(context, { "clusters/prod/billing db.yaml": cluster.replace("replicas: 3", "replicas: 4") });
+  const { comment, status } = runOnBranch(context, {
+    "clusters/prod/billing db.yaml": cluster.replace("replicas: 3", "replicas: 4"),
+  });
   assert.match(comment, /^\+ billing-pg-3 /m);
   assert.equal(status, 0);
 });
 
 test("a request with a denied hazard is commented on, annotated and fails", (context) => {
-  const { comment, annotations, status } = runOnBranch(context, { "requests/shrink.yaml": read("manifests/lose-primary/2-change.yaml") });
+  const { comment, annotations, status } = runOnBranch(context, {
+    "requests/shrink.yaml": read("manifests/lose-primary/2-change.yaml"),
+  });
   assert.match(comment, /Denied by policy/);
   assert.match(annotations, /^::error file=requests\/shrink.yaml,.*title=deletes-leader::/m);
   assert.equal(status, 1);
@@ -57,7 +64,12 @@ test("a request with a denied hazard is commented on, annotated and fails", (con
 test("a branch that scales nothing passes", (context) => {
   const added = runOnBranch(context, { "clusters/shop.yaml": read("manifests/scale-out/1-state.yaml") });
   assert.deepEqual(added, { comment: "", annotations: "", status: 0 });
-  const resized = runOnBranch(context, { "clusters/prod/billing db.yaml": cluster.replace("terminationPolicy: Delete", "terminationPolicy: WipeOut") });
+  const resized = runOnBranch(context, {
+    "clusters/prod/billing db.yaml": cluster.replace(
+      "terminationPolicy: Delete",
+      "terminationPolicy: WipeOut",
+    ),
+  });
   assert.equal(resized.status, 0);
   assert.doesNotMatch(resized.annotations, /^::(error|warning)/m);
 });

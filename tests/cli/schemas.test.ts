@@ -59,7 +59,11 @@ test("every SARIF log matches the OASIS schema, and has a result for each diagno
     assert.ok(isValid(log), `${input}: ${JSON.stringify(isValid.errors)}`);
     const report = run("plan", input, "json");
     const codes = [report, ...report.plans].flatMap((part) => part.diagnostics.map(({ code }) => code));
-    assert.deepEqual(log.runs[0].results.map(({ ruleId }) => ruleId), codes, input);
+    assert.deepEqual(
+      log.runs[0].results.map(({ ruleId }) => ruleId),
+      codes,
+      input,
+    );
     assert.equal(isValid({ ...log, version: "2.0.0" }), false);
   }
 });

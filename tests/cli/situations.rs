@@ -63,6 +63,9 @@ fn every_published_pair_gives_its_answer_before_and_after_converting() {
         }
         let converted = shell(&folder, &format!("{convert} | {plan} -"));
         assert_eq!(converted.status, 0, "{request}: {converted:#?}");
+        let validated =
+            shell(&folder, &format!("{convert} | podplan validate -o json --deny unknown-field -f -"));
+        assert_eq!(validated.status, 0, "{request}: {validated:#?}");
         for list in ["create", "delete"] {
             let pods =
                 items(&expected["components"]).iter().filter_map(|component| component[list].as_array());
