@@ -1,0 +1,12 @@
+# podplan beside a real KubeBlocks manager, which KUBEBLOCKS_MANAGER and KUBEBLOCKS_CRDS name.
+# Without them the tests say that they were skipped, and the benchmark measures podplan alone.
+
+TEST_TARGETS += test-peer
+BENCH_TARGETS += bench-controller
+
+.PHONY: test-peer bench-controller
+test-peer: $(BIN) $(NODE_MODULES) | tools-cluster
+	$(NODE_TEST) tests/peer/*.test.ts
+
+bench-controller: $(BIN) $(NODE_MODULES) | tools-cluster
+	$(NODE) benches/controller/main.ts $(CLUSTERS)
