@@ -43,3 +43,7 @@ pub use input::{File, Input, redact};
 pub use plan::{Goal, Options, Report, Suggestion, plan, suggest};
 pub use status::status;
 pub use validate::schema::validate;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+mod manual {}
