@@ -6,7 +6,7 @@ use super::review::name_of;
 use super::state::{Surroundings, as_change, at_rest, remove, set_phase};
 use super::verdict::Findings;
 use super::{Reference, Review, State};
-use crate::api::{Cluster, Kind, OpsRequest, Phase};
+use crate::api::{Cluster, Kind, OpsRequest, Phase, QUEUE_CAPACITY};
 use crate::diagnostic::wording::{listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
 use crate::plan::Plan;
@@ -165,6 +165,7 @@ fn unapplied<'s>(cluster: &Cluster, surroundings: &'s Surroundings) -> Vec<&'s V
     let place =
         |request: &Value| cluster.queue.iter().flatten().position(|entry| entry.name == name_of(request));
     requests.sort_by_key(|request| place(request).unwrap_or(usize::MAX));
+    requests.truncate(QUEUE_CAPACITY);
     requests
 }
 

@@ -48,8 +48,7 @@ async fn apply(args: &Args, session: &Session, input: &Input, request: &Value) -
     let Args { approval, connection, .. } = args;
     let plan = async || session.read_for_changes(input, &[]).await.map(|live| approval.plan(live));
     let namespace = session.namespace_of(request);
-    let resume =
-        |name: &str| format!("podplan status --live --watch {name} {}", live::flags(connection, namespace));
+    let resume = |name: &str| live::command(live::RESUME, name, connection, namespace);
     let refused = |error: kube::Error| match &error {
         kube::Error::Api(status) if status.reason == "AlreadyExists" => {
             let name = name_of(request);

@@ -5,13 +5,12 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use kube::api::{Patch, PatchParams};
 use podplan::Input;
-use podplan::api::{Kind, OpsRequest, Phase};
-use serde_json::{Value, json};
+use podplan::api::{OpsRequest, Phase};
+use serde_json::json;
 
 use crate::kubernetes::{Connection, status_code};
 use crate::live::approval::{ApprovalArgs, report_change};
-use crate::live::objects::name_of;
-use crate::live::{self, Live, Session};
+use crate::live::{self, Session};
 use crate::output;
 
 const EXIT_STATUS: &str = "\
@@ -50,7 +49,10 @@ async fn cancel(Args { name, approval, connection }: &Args, session: &Session) -
         }
         Some(Phase::Cancelling) => output::print(&format!("{name}: already being cancelled\n"))?,
         Some(Phase::Creating | Phase::Running) => {
-            let plan = async || with_cancel(session, &request).await.map(|live| approval.plan(live));
+            let mut cancelled = stored.clone();
+            cancelled["spec"]["cancel"] = true.into();
+            let input = Input::from_values([cancelled]);
+            let plan = async || session.read_for_changes(&input, &[]).await.map(|live| approval.plan(live));
             let shown = plan().await?;
             if let Some(status) = approval.show(&shown)? {
                 return Ok(status);
@@ -90,20 +92,4 @@ async fn cancel(Args { name, approval, connection }: &Args, session: &Session) -
         return Ok(ExitCode::SUCCESS);
     }
     live::follow(session, connection, &[stored], Phase::Cancelled, interrupt).await
-}
-
-/// The present state, with `cancel` set on the request.
-async fn with_cancel(session: &Session, request: &OpsRequest) -> anyhow::Result<Live> {
-    let Live { input: present, complete } =
-        session.read_for_changes(&Input::default(), std::slice::from_ref(&request.cluster)).await?;
-    let cancelled = |mut object: Value| {
-        if Kind::of(&object) == Some(Kind::OpsRequest) && name_of(&object) == request.meta.name {
-            object["spec"]["cancel"] = true.into();
-        }
-        object
-    };
-    let mut input =
-        Input::from_values(present.documents().iter().map(|document| cancelled(document.value.clone())));
-    present.diagnostics().iter().for_each(|note| input.add_diagnostic(note.clone()));
-    Ok(Live { input, complete })
 }

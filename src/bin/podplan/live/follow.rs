@@ -1,6 +1,7 @@
 //! Following requests to their ends: a line for each change of a phase or a pod, over a progress bar.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::pin::pin;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -19,10 +20,14 @@ use super::objects::name_of;
 use crate::kubernetes::{self, Connection, status_code};
 use crate::output;
 
+/// The command that follows a request.
+pub const RESUME: &str = "status --live --watch";
 /// What shells report for a command that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 /// A controller gives a request its first phase well within this.
 const UNSEEN_AFTER: Duration = Duration::from_secs(15);
+/// An API server that is starting refuses everyone until it has read the roles.
+const REFUSALS_AFTER_OUTAGE: u32 = 12;
 
 /// Catches Ctrl-C from now on. Taken before a write, it leaves no moment at which one goes unexplained.
 pub fn catch_interrupt() -> std::io::Result<Signal> {
@@ -46,7 +51,7 @@ pub async fn follow(
     let kind = session.served.requests();
     let mut events = pin!(kubernetes::watch(&session.client, kind, Some(namespace), None));
     let mut unseen = pin!(futures::FutureExt::fuse(tokio::time::sleep(UNSEEN_AFTER)));
-    let (mut listed, mut is_cut_off) = (Vec::new(), false);
+    let (mut listed, mut is_cut_off, mut refusals) = (Vec::new(), false, 0);
     while display.unfinished().any(|request| goal != Phase::Cancelled || !request.is_past_cancelling) {
         let event = tokio::select! {
             Some(event) = events.next() => event,
@@ -55,12 +60,15 @@ pub async fn follow(
                 continue;
             }
             _ = interrupt.recv() => {
-                display.leave(&flags(connection, namespace));
+                display.leave(connection, namespace);
                 return Ok(ExitCode::from(INTERRUPTED));
             }
         };
         match &event {
-            Ok(Event::Init) => listed.clear(),
+            Ok(Event::Init) => {
+                listed.clear();
+                continue;
+            }
             Ok(Event::InitApply(object) | Event::Apply(object) | Event::Delete(object)) => {
                 let Some(request) = &object.value else { continue };
                 display.update(request);
@@ -71,9 +79,12 @@ pub async fn follow(
                 }
             }
             Ok(Event::InitDone) => display.lose(|uid| !listed.contains(uid)),
-            Err((verb, error)) if matches!(status_code(error), Some(401 | 403)) && !is_cut_off => {
-                display.leave(&flags(connection, namespace));
-                return Err(kind.explain(verb, error));
+            Err((verb, error)) if matches!(status_code(error), Some(401 | 403)) => {
+                refusals += 1;
+                if !is_cut_off || refusals > REFUSALS_AFTER_OUTAGE {
+                    display.leave(connection, namespace);
+                    return Err(kind.explain(verb, error));
+                }
             }
             Err((verb, error)) if !is_cut_off => {
                 display.say(&format!("Still trying: {}", kind.explain(verb, error)))
@@ -81,6 +92,7 @@ pub async fn follow(
             Err(_) => {}
         }
         is_cut_off = event.is_err();
+        refusals = if is_cut_off { refusals } else { 0 };
     }
     display.bar.finish_and_clear();
     let is_reached =
@@ -88,18 +100,21 @@ pub async fn follow(
     Ok(if is_reached { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// The flags that reach the same namespace again, quoted for a shell.
-pub fn flags(connection: &Connection, namespace: &str) -> String {
+/// A shell line that runs a command on a request, in the same cluster and by the same program name.
+pub fn command(command: &str, request: &str, connection: &Connection, namespace: &str) -> String {
+    let is_plugin =
+        std::env::args_os().next().is_some_and(|program| Path::new(&program).ends_with("kubectl-podplan"));
+    let mut line =
+        format!("{}podplan {command} {request} -n {namespace}", if is_plugin { "kubectl " } else { "" });
     let kubeconfig = connection.kubeconfig.as_ref().map(|path| path.display().to_string());
-    let mut flags = format!("-n {namespace}");
     for (flag, value) in [("kubeconfig", kubeconfig), ("context", connection.context.clone())] {
         let Some(value) = value else { continue };
         let is_plain =
             value.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./:@".contains(letter));
         let value = if is_plain { value } else { format!("'{}'", value.replace('\'', r"'\''")) };
-        flags = format!("{flags} --{flag}={value}");
+        line = format!("{line} --{flag}={value}");
     }
-    flags
+    line
 }
 
 /// What has been shown of one request.
@@ -177,12 +192,12 @@ impl Display {
         }
     }
 
-    fn leave(&self, flags: &str) {
+    fn leave(&self, connection: &Connection, namespace: &str) {
         self.bar.finish_and_clear();
         for Followed { name, .. } in self.unfinished() {
             self.say(&format!("Stopped watching; {name} carries on."));
-            self.say(&format!("  To resume: podplan status --live --watch {name} {flags}"));
-            self.say(&format!("  To cancel: podplan cancel {name} {flags}"));
+            self.say(&format!("  To resume: {}", command(RESUME, name, connection, namespace)));
+            self.say(&format!("  To cancel: {}", command("cancel", name, connection, namespace)));
         }
     }
 }

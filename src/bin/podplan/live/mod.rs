@@ -13,7 +13,7 @@ use podplan::Input;
 use podplan::api::{Kind, Phase};
 use serde_json::Value;
 
-pub use self::follow::{catch_interrupt, flags, follow};
+pub use self::follow::{RESUME, catch_interrupt, command, follow};
 pub use self::served::Served;
 pub use self::session::Session;
 use crate::kubernetes::Connection;

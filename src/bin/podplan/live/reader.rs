@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures::future::try_join_all;
 use podplan::admission::{Reference, references};
 use podplan::api::{self, keys};
+use podplan::diagnostic::wording::quoted;
 use podplan::{Code, Diagnostic};
 use serde_json::Value;
 
@@ -26,10 +27,11 @@ const LONGEST_LABEL: usize = 63;
 /// One reading of the live state. A kind that is forbidden or not served reads as empty and is noted.
 pub struct Reader<'s> {
     session: &'s Session,
-    /// By kind's name; `None` for a kind that is not served.
+    /// By kind's name; `None` where the planner's own note says enough.
     unread: RefCell<BTreeMap<&'static str, Option<Diagnostic>>>,
     /// Requests by namespace, since they are listed whole: a new one has no labels.
     requests: BTreeMap<String, Vec<Value>>,
+    remarks: Vec<Diagnostic>,
     seen: BTreeSet<(String, String, String)>,
     /// What has been read, in order.
     pub objects: Vec<Value>,
@@ -41,30 +43,66 @@ impl<'s> Reader<'s> {
             session,
             unread: RefCell::default(),
             requests: BTreeMap::new(),
+            remarks: Vec::new(),
             seen: BTreeSet::new(),
             objects: Vec::new(),
         }
     }
 
-    /// Adds a stored Cluster, what belongs to it, and those of its requests that `keeps` picks.
-    pub async fn add_cluster(
+    /// Adds what belongs to a Cluster, and those of its requests that `keeps` picks.
+    pub async fn add_parts(
         &mut self,
-        cluster: Value,
+        namespace: &str,
+        cluster: &str,
         keeps: impl Fn(&Value) -> bool,
     ) -> anyhow::Result<()> {
-        let name = name_of(&cluster).to_owned();
-        let namespace = cluster["metadata"]["namespace"].as_str().unwrap_or_default().to_owned();
-        if self.keep(cluster) && name.len() <= LONGEST_LABEL {
-            let selector = format!("{}={name}", keys::INSTANCE);
-            let kinds = PARTS.iter().filter_map(|kind| self.session.served.kind(*kind));
-            let parts = try_join_all(kinds.map(|kind| self.list(kind, &namespace, Some(&selector)))).await?;
-            self.keep_all(parts.into_iter().flatten());
+        if objects::is_name(cluster) && cluster.len() <= LONGEST_LABEL {
+            let parts = self.parts(namespace, &format!("{}={cluster}", keys::INSTANCE)).await?;
+            self.keep_all(parts);
         }
-        let requests = self.requests(&namespace).await?.iter();
+        let requests = self.requests(namespace).await?.iter();
         let requests: Vec<_> =
-            requests.filter(|request| cluster_of(request) == name && keeps(request)).cloned().collect();
+            requests.filter(|request| cluster_of(request) == cluster && keeps(request)).cloned().collect();
         self.keep_all(requests);
         Ok(())
+    }
+
+    /// Adds every Cluster in the session's namespace, with one list for each kind however many they are.
+    pub async fn add_namespace(&mut self, keeps: impl Fn(&Value) -> bool) -> anyhow::Result<()> {
+        let (kind, namespace) = (self.session.served.clusters(), self.session.namespace());
+        let clusters = objects::list(&self.session.client, kind, namespace, None).await;
+        let clusters = clusters.map_err(|error| kind.explain("list", &error))?;
+        let names: BTreeSet<_> = clusters.iter().map(name_of).collect();
+        let mut parts = self.parts(namespace, keys::INSTANCE).await?;
+        parts.retain(|part| {
+            part["metadata"]["labels"][keys::INSTANCE].as_str().is_some_and(|name| names.contains(name))
+        });
+        let requests: Vec<_> =
+            self.requests(namespace).await?.iter().filter(|request| keeps(request)).cloned().collect();
+        self.keep_all(clusters.into_iter().chain(parts).chain(requests));
+        Ok(())
+    }
+
+    /// Notes that requests are planned on a given Cluster that does not exist yet, and so has no parts.
+    pub fn note_unborn(&mut self, namespace: &str, cluster: &str) {
+        let message = format!(
+            "there is no Cluster {} in namespace `{namespace}`, so the given one is taken as the present state",
+            quoted(cluster)
+        );
+        self.remarks.push(Diagnostic::new(
+            Code::UNCHECKED,
+            message,
+            "If it should exist, check the namespace and the context.",
+        ));
+        for kind in PARTS.iter().filter(|kind| **kind != api::Kind::Backup) {
+            self.unread.get_mut().entry(kind.as_str()).or_default();
+        }
+    }
+
+    async fn parts(&self, namespace: &str, selector: &str) -> anyhow::Result<Vec<Value>> {
+        let kinds = PARTS.iter().filter_map(|kind| self.session.served.kind(*kind));
+        let lists = try_join_all(kinds.map(|kind| self.list(kind, namespace, Some(selector)))).await?;
+        Ok(lists.into_iter().flatten().collect())
     }
 
     /// Every request in a namespace.
@@ -115,9 +153,9 @@ impl<'s> Reader<'s> {
         api::Kind::ALL.iter().copied().filter(|kind| !unread.contains_key(kind.as_str())).collect()
     }
 
-    /// One note for each kind that may not be read.
+    /// One note for each kind that may not be read, and for each Cluster that does not exist yet.
     pub fn notes(&self) -> Vec<Diagnostic> {
-        self.unread.borrow().values().flatten().cloned().collect()
+        self.unread.borrow().values().flatten().chain(&self.remarks).cloned().collect()
     }
 
     pub async fn get(&self, kind: Kind, namespace: &str, name: &str) -> anyhow::Result<Option<Value>> {
@@ -155,19 +193,12 @@ impl<'s> Reader<'s> {
         Ok(T::default())
     }
 
+    /// Adds those of the objects that are new.
     pub fn keep_all(&mut self, objects: impl IntoIterator<Item = Value>) {
-        for object in objects {
-            self.keep(object);
-        }
-    }
-
-    /// Returns whether the object is new.
-    fn keep(&mut self, object: Value) -> bool {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let key =
-            (text(&object["kind"]), text(&object["metadata"]["namespace"]), name_of(&object).to_owned());
-        let is_new = self.seen.insert(key);
-        self.objects.extend(is_new.then_some(object));
-        is_new
+        let key = |object: &Value| {
+            (text(&object["kind"]), text(&object["metadata"]["namespace"]), name_of(object).to_owned())
+        };
+        self.objects.extend(objects.into_iter().filter(|object| self.seen.insert(key(object))));
     }
 }

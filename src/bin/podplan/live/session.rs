@@ -7,7 +7,7 @@ use anyhow::{Context, anyhow, bail};
 use kube::Client;
 use podplan::Input;
 use podplan::admission::as_present_state;
-use podplan::api::Kind;
+use podplan::api::{Kind, read_queue};
 use podplan::diagnostic::wording::{did_you_mean, nearest, quoted};
 use serde_json::Value;
 
@@ -62,49 +62,90 @@ impl Session {
     }
 
     /// The input, behind the present state of `clusters` and of every Cluster that it names.
+    /// Without either, that of every Cluster in the namespace.
     pub async fn read_for_changes(&self, input: &Input, clusters: &[String]) -> anyhow::Result<Live> {
         let documents: Vec<_> = input.documents().iter().map(|document| &document.value).collect();
         let mut reader = Reader::new(self);
-        let given = |kind, namespace: &str, name: &str| {
-            documents.iter().any(|object| {
-                Kind::of(object) == Some(kind)
-                    && name_of(object) == name
-                    && self.namespace_of(object) == namespace
-            })
-        };
+        if documents.is_empty() && clusters.is_empty() {
+            reader.add_namespace(|request| !has_ended(request)).await?;
+        }
         for (namespace, name) in self.named_clusters(&documents, clusters)? {
-            let kind = self.served.clusters();
-            let is_given = given(Kind::Cluster, namespace, name);
-            let found = match objects::get(&self.client, kind, namespace, name).await {
-                // The given Cluster stands in, and the reader notes the missing permission.
-                Err(error) if is_given && status_code(&error) == Some(403) => {
-                    reader.get(kind, namespace, name).await?
-                }
-                found => found.map_err(|error| kind.explain("get", &error))?,
-            };
-            match found {
-                Some(cluster) => {
-                    let matters = |request: &Value| {
-                        !has_ended(request) || given(Kind::OpsRequest, namespace, name_of(request))
-                    };
-                    reader.add_cluster(cluster, matters).await?;
-                }
-                None if is_given => {}
-                None => {
-                    // So that the planner can offer the name that was meant.
-                    let others = objects::list(&self.client, kind, namespace, None).await.unwrap_or_default();
-                    let near = nearest(name, others.iter().map(name_of));
-                    reader.keep_all(others.iter().find(|other| Some(name_of(other)) == near).cloned());
-                }
-            }
+            let given: Vec<_> =
+                documents.iter().copied().filter(|object| self.namespace_of(object) == namespace).collect();
+            self.read_cluster(&mut reader, namespace, name, &given).await?;
         }
         reader.add_references(&documents).await?;
-        let is_request = |object: &Value| Kind::of(object) == Some(Kind::OpsRequest);
-        let objects = std::mem::take(&mut reader.objects).into_iter();
-        reader.objects = objects
-            .map(|object| if is_request(&object) { as_present_state(object) } else { object })
-            .collect();
-        Ok(join(reader, input))
+        let cancelling = self.take_cancelled(&documents, &mut reader.objects);
+        for request in reader.objects.iter_mut().filter(|object| is_request(object)) {
+            *request = as_present_state(request.take());
+        }
+        Ok(join(reader, cancelling.as_ref().unwrap_or(input)))
+    }
+
+    /// `given` is the input's objects in that namespace.
+    async fn read_cluster(
+        &self,
+        reader: &mut Reader<'_>,
+        namespace: &str,
+        name: &str,
+        given: &[&Value],
+    ) -> anyhow::Result<()> {
+        let kind = self.served.clusters();
+        let is_given = |kind, name: &str| {
+            given.iter().any(|object| Kind::of(object) == Some(kind) && name_of(object) == name)
+        };
+        let cluster = match objects::get(&self.client, kind, namespace, name).await {
+            Ok(Some(cluster)) => Some(cluster),
+            Ok(None) if is_given(Kind::Cluster, name) => {
+                if given.iter().any(|object| is_request(object) && cluster_of(object) == name) {
+                    reader.note_unborn(namespace, name);
+                }
+                return Ok(());
+            }
+            Ok(None) => {
+                // So that the planner can offer the name that was meant.
+                let others = objects::list(&self.client, kind, namespace, None).await.unwrap_or_default();
+                let near = nearest(name, others.iter().map(name_of));
+                reader.keep_all(others.iter().find(|other| Some(name_of(other)) == near).cloned());
+                return Ok(());
+            }
+            // The given Cluster stands in, and the reader notes the missing permission.
+            Err(error) if is_given(Kind::Cluster, name) && status_code(&error) == Some(403) => {
+                reader.get(kind, namespace, name).await?
+            }
+            Err(error) => return Err(kind.explain("get", &error)),
+        };
+        let queue = cluster.as_ref().and_then(read_queue).unwrap_or_default();
+        let matters = |request: &Value| {
+            let name = name_of(request);
+            !has_ended(request)
+                || is_given(Kind::OpsRequest, name)
+                || queue.iter().any(|entry| entry.name == name)
+        };
+        reader.keep_all(cluster);
+        reader.add_parts(namespace, name, matters).await
+    }
+
+    /// A given request with `cancel: true` is an edit of the stored one, so it takes that one's place
+    /// and status, and its rollback is planned. `None` if there is no such request.
+    fn take_cancelled(&self, documents: &[&Value], stored: &mut Vec<Value>) -> Option<Input> {
+        let mut edited: Option<Vec<Value>> = None;
+        for (index, given) in documents.iter().enumerate() {
+            let is_same = |object: &Value| {
+                is_request(object)
+                    && name_of(object) == name_of(given)
+                    && self.namespace_of(object) == self.namespace_of(given)
+            };
+            if is_request(given)
+                && given["spec"]["cancel"] == true
+                && let Some(position) = stored.iter().position(is_same)
+            {
+                let values = edited.get_or_insert_with(|| documents.iter().copied().cloned().collect());
+                values[index] = stored.remove(position);
+                values[index]["spec"]["cancel"] = true.into();
+            }
+        }
+        edited.map(Input::from_values)
     }
 
     /// The input, behind the Clusters and requests with these names, just as they are stored.
@@ -112,34 +153,30 @@ impl Session {
     pub async fn read_named(&self, input: &Input, names: &[String]) -> anyhow::Result<Live> {
         let (kind, namespace) = (self.served.clusters(), self.namespace());
         let mut reader = Reader::new(self);
-        let all = async || objects::list(&self.client, kind, namespace, None).await;
         let get = async |name: &str| {
             objects::get(&self.client, kind, namespace, name)
                 .await
                 .map_err(|error| kind.explain("get", &error))
         };
         if names.is_empty() {
-            for cluster in all().await.map_err(|error| kind.explain("list", &error))? {
-                reader.add_cluster(cluster, |_| true).await?;
-            }
-            let requests = reader.requests(namespace).await?.to_vec();
-            reader.keep_all(requests);
+            reader.add_namespace(|_| true).await?;
         }
         for name in names {
             let request = reader.get(self.served.requests(), namespace, name).await?;
             match (get(name).await?, request) {
                 (Some(cluster), request) => {
-                    reader.add_cluster(cluster, |_| true).await?;
+                    reader.keep_all([cluster]);
+                    reader.add_parts(namespace, name, |_| true).await?;
                     reader.keep_all(request);
                 }
                 (None, Some(request)) => {
-                    if let Some(cluster) = get(cluster_of(&request)).await? {
-                        reader.add_cluster(cluster, |_| false).await?;
-                    }
+                    reader.keep_all(get(cluster_of(&request)).await?);
+                    reader.add_parts(namespace, cluster_of(&request), |_| false).await?;
                     reader.keep_all([request]);
                 }
                 (None, None) => {
-                    let clusters = all().await.unwrap_or_default();
+                    let clusters =
+                        objects::list(&self.client, kind, namespace, None).await.unwrap_or_default();
                     let requests = reader.requests(namespace).await?;
                     return Err(self.absent("Cluster or request", name, clusters.iter().chain(requests)));
                 }
@@ -190,6 +227,10 @@ impl Session {
         named.sort_by_key(|(namespace, _)| *namespace != self.namespace());
         Ok(named)
     }
+}
+
+fn is_request(object: &Value) -> bool {
+    Kind::of(object) == Some(Kind::OpsRequest)
 }
 
 /// Live objects come first, so that a given Cluster is an edit even if it was exported with its status.

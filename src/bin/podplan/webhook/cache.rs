@@ -1,8 +1,8 @@
 //! What the webhook knows of the cluster: one watched store for each kind, indexed by Cluster.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::pin::pin;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::time::Duration;
 
 use futures::StreamExt;
 use kube::Client;
@@ -17,6 +17,8 @@ use tracing::warn;
 use crate::kubernetes::{self, Object, is_missing_kind, status_code};
 use crate::live::Served;
 use crate::live::objects::{self, cluster_of, has_ended, typed};
+
+const AFTER_REFUSAL: Duration = Duration::from_secs(10);
 
 /// A namespace and a name.
 type Key = (String, String);
@@ -123,7 +125,8 @@ async fn keep_current(
 ) {
     // Most pods and claims in a cluster have nothing to do with KubeBlocks.
     let labels = kind.group.is_empty().then(|| format!("{}=kubeblocks", keys::MANAGED_BY));
-    let mut events = pin!(kubernetes::watch(&client, kind, namespace.as_deref(), labels.as_deref()));
+    let watch = || Box::pin(kubernetes::watch(&client, kind, namespace.as_deref(), labels.as_deref()));
+    let mut events = watch();
     let (mut settled, mut listing, mut last_problem) = (Some(settled), Store::default(), String::new());
     while let Some(event) = events.next().await {
         match event {
@@ -133,24 +136,22 @@ async fn keep_current(
                 listing.is_complete = true;
                 std::mem::swap(&mut *store.write(), &mut listing);
                 listing = Store::default();
-                last_problem.clear();
                 settled.take();
             }
-            Ok(Event::Apply(object)) => {
-                let mut store = store.write();
-                store.put(kind, object);
-                store.is_complete = true;
-            }
+            Ok(Event::Apply(object)) => store.write().put(kind, object),
             Ok(Event::Delete(object)) => store.write().remove(&object),
             Err((verb, error)) => {
-                if status_code(&error) == Some(403) || is_missing_kind(&error) {
-                    store.write().is_complete = false;
-                    settled.take();
-                }
                 let problem = kind.explain(verb, &error).to_string();
                 if problem != last_problem {
                     warn!(kind = kind.kind, "{problem}");
                     last_problem = problem;
+                }
+                if status_code(&error) == Some(403) || is_missing_kind(&error) {
+                    store.write().is_complete = false;
+                    settled.take();
+                    // Only a new list shows that the store is whole again.
+                    tokio::time::sleep(AFTER_REFUSAL).await;
+                    events = watch();
                 }
             }
         }
