@@ -1,9 +1,9 @@
 // Objects for the tests of the live commands, the webhook and the chart.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PODPLAN_BIN, waitFor } from "../../sandbox/index.ts";
+import { PODPLAN_BIN, ROOT, waitFor } from "../../sandbox/index.ts";
 import { component, object } from "./controller-scenario.ts";
 
 export const LEGACY = "apps.kubeblocks.io/v1alpha1";
@@ -26,6 +26,11 @@ export function save(sandbox, ...objects) {
   const file = join(mkdtempSync(join(sandbox.folder, "manifests-")), "objects.yaml");
   writeFileSync(file, manifests(...objects));
   return file;
+}
+
+/** The first example in that language on a page of the manual. */
+export function example(page, language) {
+  return readFileSync(join(ROOT, "docs", page), "utf8").split(`\`\`\`${language}\n`)[1].split("```")[0];
 }
 
 /** A kubeconfig for a new service account with these rules, in every namespace. */

@@ -31,6 +31,8 @@ export interface Call {
 }
 
 export class Webhook {
+  #port = 0;
+
   private constructor(
     readonly process: Process,
     readonly certificate: Certificate,
@@ -52,7 +54,8 @@ export class Webhook {
   }
 
   get port(): number {
-    return Number(/address\W+127\.0\.0\.1:(\d+)/.exec(this.process.stderr.slice(0, 4000))?.[1] ?? 0);
+    this.#port ||= Number(/address\W+127\.0\.0\.1:(\d+)/.exec(this.process.stderr)?.[1] ?? 0);
+    return this.#port;
   }
 
   /** A GET, or a POST if there is a body. Without an agent, each call is a new connection. */

@@ -3,12 +3,12 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { gunzipSync } from "node:zlib";
+import { parse } from "yaml";
 import { ROOT, Sandbox, kubeBlocksCrds, waitFor } from "../../sandbox/index.ts";
 import { grow, object, shrink } from "./controller-scenario.ts";
-import { cluster, manifests, request, userWith } from "./live-support.ts";
+import { cluster, example, manifests, request, userWith } from "./live-support.ts";
 import { Webhook, makeCertificate, reviewOf } from "./webhook-support.ts";
 
-const ACCEPT = "podplan.io/accept-hazards";
 let sandbox;
 
 before(async () => {
@@ -161,8 +161,8 @@ describe("with --deny warnings", () => {
     const denied = await preview(namespace, request("drop", shrink(1)));
     assert.equal(denied.status, 1);
     assert.match(denied.stderr, /deletes-volumes: [^]*podplan.io\/accept-hazards: deletes-volumes/);
-    const annotations = { [ACCEPT]: "deletes-volumes" };
-    assert.equal((await preview(namespace, request("drop", shrink(1), {}, { annotations }))).status, 0);
+    const accepted = await preview(namespace, parse(example("webhook.md", "yaml")));
+    assert.deepEqual([accepted.status, accepted.stderr], [0, example("webhook.md", "text")]);
   });
 
   test("every write of a request's life passes, by whichever user, and no other scale does", async () => {
