@@ -84,7 +84,7 @@
     `workloadType`. The stored progress is shown instead. Take the objects from the API server again, unedited.
   sample:
     component: {}
-    pods: [ready, ready, ready]
+    objects: [{apiVersion: workloads.kubeblocks.io/v1, kind: InstanceSet, metadata: {name: demo-db}, status: {}}]
     scale: {scaleOut: {replicaChanges: 1}}
     request: {status: {phase: Running}}
     run: podplan status -f sample.yaml
@@ -93,7 +93,8 @@
 - code: incomplete-object
   summary: An object lacks something that the API server does not ask for, but KubeBlocks needs.
   details: |
-    The object has no `spec`, or a request names no Cluster or has no entry to scale. It would be stored and then fail.
+    The object has no `spec`, a request names no Cluster or has no entry to scale, or a 1.x Cluster names its
+    definition only in the older `clusterDefinitionRef`. It would be stored and then fail.
   sample:
     scale: {scaleOut: {replicaChanges: 1}}
     request: {spec: {clusterName: ""}}

@@ -34,6 +34,15 @@ pub(super) fn check_references(spec: &Field, context: &Context) {
 
 fn check_named_definitions(spec: &Field) {
     let is_named = |value: &Value| !text(value).is_empty();
+    // The definition is named, in a field that only `--deny unknown-field` or kubectl would refuse.
+    if is_named(&spec.value()["clusterDefinitionRef"]) {
+        let problem = "is missing, so KubeBlocks 1.x finds no definition and creates nothing";
+        let help = "Rename `clusterDefinitionRef` to `clusterDef`.";
+        let names_all = |part: &Value| is_named(&part["componentDef"]);
+        if !items(&spec.value()["componentSpecs"]).iter().all(names_all) {
+            return spec.get("clusterDef").report(Code::INCOMPLETE_OBJECT, problem, help);
+        }
+    }
     if is_named(&spec.value()["topology"]) {
         let help = "Name the ClusterDefinition that has this topology, or remove `topology`.";
         spec.get("topology").report(Code::NO_DEFINITION, "needs `spec.clusterDef`", help);

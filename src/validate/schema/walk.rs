@@ -158,8 +158,13 @@ pub(super) fn check_known(field: &Field, rule: &Rule, releases: Releases) {
     match (rule.shape, field.value()) {
         (Shape::Integer { is_long: false, .. }, value) => {
             if let Some(number) = whole(value).filter(|number| i32::try_from(*number).is_err()) {
-                let help = "Use at most 2147483647. The API server stores more, but KubeBlocks cannot read it back.";
-                field.report(Code::INTEGER_OVERFLOW, &format!("is {number}, which does not fit in 32 bits"), help);
+                let help =
+                    "Use at most 2147483647. The API server stores more, but KubeBlocks cannot read it back.";
+                field.report(
+                    Code::INTEGER_OVERFLOW,
+                    &format!("is {number}, which does not fit in 32 bits"),
+                    help,
+                );
             }
         }
         (Shape::List { item, .. }, Value::Array(_)) => {
