@@ -1,8 +1,8 @@
 # Goals that a request cannot reach, and requests that cannot be converted.
 
 - code: invalid-goal
-  summary: The goal is empty, contradicts itself, or names something that the Cluster lacks.
-  details: Give at least one of `--replicas`, `--remove`, `--replace`, `--restore`, `--template` and `--shards`.
+  summary: The goal contradicts itself, or leaves open which Cluster or component is meant.
+  details: Drop one of the flags that disagree, or add `--cluster` or `--component`.
   sample:
     component: {}
     run: podplan suggest -f sample.yaml --remove demo-db-1 --keep demo-db-1
