@@ -7,3 +7,47 @@
   sample:
     run: podplan controller --mode exclusive
   testedIn: tests/reconcile/restore.rs
+
+- code: simulation-too-large
+  summary: A simulation would pass one of its limits.
+  details: |
+    A simulation follows every pod of the components that change, so it takes at most 100 changes,
+    50,000 pods and 5,000 steps, and fewer steps the more pods there are. `podplan plan` has no need
+    to, and answers for far more.
+  sample:
+    sharding: {shards: 2000, template: {replicas: 100}}
+    scale: {shards: 2001}
+    run: podplan simulate -f sample.yaml
+  miss: {sharding: {shards: 2, template: {replicas: 2}}, scale: {shards: 3}}
+
+- code: request-stalls
+  summary: A simulated request never ends.
+  details: |
+    Nothing else is left to happen, and the request is still waiting. The message says for what. On a
+    real cluster it would hold its place until it is cancelled, deleted or timed out.
+  sample:
+    component: {replicas: 3}
+    objects:
+      - apiVersion: operations.kubeblocks.io/v1alpha1
+        kind: OpsRequest
+        metadata: {name: elsewhere}
+        spec: {clusterName: other, type: HorizontalScaling, horizontalScaling: [{componentName: db}]}
+        status: {phase: Running}
+    scale: {scaleOut: {replicaChanges: 1}}
+    request:
+      metadata:
+        annotations: {operations.kubeblocks.io/dependent-on-successful-ops: elsewhere}
+    run: podplan simulate -f sample.yaml
+  miss: {request: null}
+
+- code: option-unused
+  summary: An option of a simulation had no effect.
+  details: |
+    The pod that was to fail is not one that starts, no request was left to cancel at that step,
+    nothing was restored, or the second request is for another Cluster. The timeline is the one
+    without that option.
+  sample:
+    component: {replicas: 3}
+    scale: {scaleOut: {replicaChanges: 1}}
+    run: podplan simulate -f sample.yaml --fail-pod demo-db-4
+  miss: {scale: {scaleOut: {replicaChanges: 2}}}

@@ -22,6 +22,7 @@ use serde_json::Value;
 pub(crate) use change::{ComponentChange, OWN_SNAPSHOT, RESTORED, RESTORING, assignment, changes, shards_of};
 pub use detail::{Detail, DetailStatus};
 pub use supplied::Supplied;
+pub(crate) use workload::pod_names;
 
 use crate::api::Cluster;
 use applied::Mark;

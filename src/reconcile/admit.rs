@@ -5,12 +5,10 @@ use super::pass::{Pass, Problem, Target};
 use super::status::{Condition, Status};
 use super::{Resource, apply, ending, keys, planning};
 use crate::api::{OpsRequest, Phase, QUEUE_CAPACITY, QueueEntry};
+use crate::derived::PhaseSets;
 use crate::diagnostic::Code;
 use crate::diagnostic::wording::quoted;
 use crate::progress::object::{annotation, later, parse_time, stamp};
-
-/// The phases in which a Cluster takes a request that is not forced.
-const UP: [&str; 3] = ["Running", "Abnormal", "Failed"];
 
 pub(super) fn admit(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
     if let Some(refusal) = planning::check_request(pass, target) {
@@ -99,7 +97,7 @@ fn cluster_is_up(pass: &mut Pass, target: &Target) -> bool {
         return true;
     }
     let phase = target.cluster.phase.as_deref().unwrap_or_default();
-    let is_up = UP.contains(&phase);
+    let is_up = PhaseSets::V1.cluster_up.contains(&phase);
     let mut patience = pass.request.precondition_deadline_seconds;
     // The request before it may have succeeded a moment before the Cluster's phase says so.
     if phase == "Updating" && pass.request.phase == Some(Phase::Pending) {

@@ -6,6 +6,7 @@ use super::pass::{Pass, Problem, Target};
 use super::status::{Condition, Status};
 use super::{Mode, Resource, admit, apply, cancel, ending, failover, keys, run};
 use crate::api::{self, OpsRequest, Phase};
+use crate::derived::Lifecycle;
 use crate::diagnostic::wording::quoted;
 use crate::progress::object::{field, is_being_deleted, items, label, name, push, uid};
 
@@ -36,8 +37,7 @@ pub(super) fn advance(pass: &mut Pass) -> Result<(), Problem> {
         without_cluster(pass);
         return Ok(());
     };
-    let cluster_is_going =
-        is_being_deleted(&cluster) && cluster["spec"]["terminationPolicy"] != "DoNotTerminate";
+    let cluster_is_going = Lifecycle::of(&cluster).is_deleting;
     let target = Target::read(namespace, cluster.clone());
     if is_being_deleted(&pass.object) {
         if pass.request.phase != Some(Phase::Running) || cluster_is_going {

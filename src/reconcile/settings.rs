@@ -62,8 +62,11 @@ impl Settings {
     /// # Errors
     /// `deny` or `allow` holds something that is no code. Check this once before running.
     pub fn policy(&self) -> Result<Policy, Box<Diagnostic>> {
-        let always =
-            [Code::PHANTOM_INSTANCE, Code::OVERLAPS_RUNNING_REQUEST].map(|code| code.as_str().to_owned());
-        Policy::new(&[&always, self.deny.as_slice()].concat(), &self.allow)
+        Policy::new(&self.denied(), &self.allow)
+    }
+
+    pub(crate) fn denied(&self) -> Vec<String> {
+        let always = [Code::PHANTOM_INSTANCE, Code::OVERLAPS_RUNNING_REQUEST];
+        always.iter().map(Code::to_string).chain(self.deny.iter().cloned()).collect()
     }
 }

@@ -48,6 +48,11 @@ pub struct FileArgs {
 }
 
 impl FileArgs {
+    /// Paths that another flag has named.
+    pub fn of(paths: Vec<PathBuf>) -> Self {
+        Self { paths, recursive: false }
+    }
+
     /// Reads every path in order. What cannot be read becomes a diagnostic of the input.
     pub fn read(&self) -> Input {
         let mut reader = Reader { input: Input::default(), bytes_left: Some(MAX_BYTES as u64) };

@@ -2,4 +2,7 @@
 
 codes! {
     BACKUP_NAMESPACE_NOT_ALLOWED = Error "backup-namespace-not-allowed",
+    SIMULATION_TOO_LARGE = Error "simulation-too-large",
+    REQUEST_STALLS = Error "request-stalls",
+    OPTION_UNUSED = Warning "option-unused",
 }

@@ -1,0 +1,180 @@
+//! Plays one Cluster's changes: the user, the controller and the model take turns until all is quiet.
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::model::{Model, TooLarge};
+use super::recorder::Recorder;
+use super::stage::Stage;
+use crate::progress::object::later;
+use crate::reconcile::{self, Action, Key, Observed, Resource, Settings, Write};
+
+/// How long a pod takes to start or stop, and a Restore to start or finish.
+const TICK_SECONDS: i64 = 5;
+/// The most steps in a timeline.
+pub(super) const MAX_STEPS: u32 = 5_000;
+/// The most pods and objects, summed over all steps. It bounds the time that a simulation takes.
+const MAX_WORK: usize = 3_000_000;
+
+/// Something that the user does.
+pub(super) enum Move<'i> {
+    Submit(&'i Value),
+    Edit(&'i Value),
+    Cancel(&'i str),
+}
+
+/// What the options ask for, until it has been done.
+pub(super) struct Extras<'i> {
+    pub cancel_at: Option<u32>,
+    pub second: Option<&'i Value>,
+    pub second_at: Option<u32>,
+    pub work: usize,
+}
+
+pub(super) struct Run<'r, 'i> {
+    pub stage: Stage<'i>,
+    pub model: Model,
+    pub recorder: Recorder<'r>,
+    pub settings: &'r Settings,
+    pub extras: &'r mut Extras<'i>,
+    /// Whether the second request is for this Cluster.
+    pub takes_second: bool,
+    /// What last kept the controller from going on.
+    pub problem: Option<String>,
+}
+
+impl Run<'_, '_> {
+    /// Each change follows once the one before has played out, as a plan assumes.
+    pub fn play(&mut self, moves: &[Move]) -> Result<(), TooLarge> {
+        for next in moves {
+            self.make(next)?;
+            self.settle()?;
+        }
+        self.settle()?;
+        if let Some(second) = self.extras.second.take_if(|_| self.takes_second) {
+            self.make(&Move::Submit(second))?;
+            self.settle()?;
+        }
+        self.recorder.refresh(&self.stage.store);
+        Ok(())
+    }
+
+    fn make(&mut self, next: &Move) -> Result<(), TooLarge> {
+        let summary = match *next {
+            Move::Submit(request) => {
+                let name = self.stage.submit(request);
+                self.recorder.follow(name.clone());
+                format!("Request {name} is submitted.")
+            }
+            Move::Edit(edited) => {
+                let mut edited = edited.clone();
+                self.stage.resolve_definitions(&mut edited);
+                self.stage
+                    .store
+                    .update(&self.stage.cluster, &mut |cluster| cluster["spec"] = edited["spec"].clone());
+                format!("Cluster {} is edited.", self.stage.cluster.name)
+            }
+            Move::Cancel(name) => {
+                let key = self.stage.key(Resource::OpsRequest, name);
+                self.stage.store.patch(&key, &json!({"spec": {"cancel": true}}));
+                format!("Request {name} is asked to cancel.")
+            }
+        };
+        self.recorder.user(&self.stage.store, summary);
+        self.after_step()
+    }
+
+    /// Checks the limits, and does what the options ask for at this step.
+    fn after_step(&mut self) -> Result<(), TooLarge> {
+        self.extras.work += self.model.size() + self.stage.store.objects.len();
+        if self.recorder.steps() >= MAX_STEPS || self.extras.work > MAX_WORK {
+            return Err(TooLarge);
+        }
+        let step = self.recorder.steps().saturating_sub(1);
+        let oldest = self.recorder.unfinished().next().map(|request| request.name.clone());
+        if let Some(name) = oldest.filter(|_| self.extras.cancel_at == Some(step)) {
+            self.extras.cancel_at = None;
+            self.make(&Move::Cancel(&name))?;
+        }
+        let is_running = || self.recorder.requests.iter().any(|request| request.phase == "Running");
+        let is_due = self.takes_second && self.extras.second_at.map_or_else(is_running, |at| step >= at);
+        match self.extras.second.take_if(|_| is_due) {
+            Some(second) => self.make(&Move::Submit(second)),
+            None => Ok(()),
+        }
+    }
+
+    fn settle(&mut self) -> Result<(), TooLarge> {
+        loop {
+            let wake = self.reconcile()?;
+            let now = self.stage.store.now;
+            let next_tick = later(now, TICK_SECONDS);
+            if let Some(wake) = wake.filter(|wake| *wake < next_tick) {
+                self.stage.store.now = wake;
+                continue;
+            }
+            self.stage.store.now = next_tick;
+            let revision = self.stage.store.revision();
+            if let Some(tick) = self.model.tick(&mut self.stage.store)? {
+                self.recorder.workload(&self.stage.store, tick);
+                self.after_step()?;
+            } else if self.stage.store.revision() == revision {
+                self.stage.store.now = wake.unwrap_or(now);
+                if wake.is_none() {
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    /// Runs the state machine until it has nothing to do, and gives the time at which an unfinished
+    /// request wants to be woken.
+    fn reconcile(&mut self) -> Result<Option<Timestamp>, TooLarge> {
+        loop {
+            let steps = self.recorder.steps();
+            let unfinished: Vec<String> =
+                self.recorder.unfinished().map(|request| request.name.clone()).collect();
+            let mut names =
+                reconcile::requests_of(&self.stage.store.get(&self.stage.cluster).unwrap_or_default());
+            names.retain(|name| !unfinished.contains(name));
+            let mut wake = None;
+            for name in names.iter().chain(&unfinished) {
+                let asked = self.pass(&self.stage.key(Resource::OpsRequest, name))?;
+                wake = [wake, asked.filter(|_| unfinished.contains(name))].into_iter().flatten().min();
+            }
+            if self.recorder.steps() == steps {
+                return Ok(wake);
+            }
+        }
+    }
+
+    fn pass(&mut self, request: &Key) -> Result<Option<Timestamp>, TooLarge> {
+        let step = reconcile::step(&self.stage.store, request, self.stage.store.now, self.settings);
+        if let Some(problem) = step.problem {
+            self.problem = Some(problem.message);
+        }
+        let mut restores: Vec<&Write> = Vec::new();
+        for (index, action) in step.actions.iter().enumerate() {
+            let Action::Write(write) = action else {
+                // Confirmations come first, and the store is never out of date.
+                continue;
+            };
+            let before = self.stage.store.get(&write.key).unwrap_or_default();
+            if !self.stage.store.perform(action) {
+                break;
+            }
+            if write.key.resource == Resource::Restore {
+                restores.push(write);
+                if matches!(step.actions.get(index + 1), Some(Action::Write(next)) if next.key.resource == Resource::Restore)
+                {
+                    continue;
+                }
+                self.recorder.restores(&self.stage.store, &std::mem::take(&mut restores));
+            } else {
+                self.recorder.write(&self.stage.store, write, &before);
+            }
+            self.after_step()?;
+        }
+        Ok(step.wake)
+    }
+}

@@ -1,0 +1,152 @@
+//! What a simulation is asked, and what it answers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::Diagnostic;
+
+/// What goes wrong, or happens besides, in a simulation.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SimulateOptions {
+    /// New pods that crash instead of becoming ready, by name.
+    pub fail_pods: Vec<String>,
+    /// Whether restores from a Backup fail.
+    pub fail_restore: bool,
+    /// Cancel the oldest unfinished request right after the step of this number.
+    pub cancel_at: Option<u32>,
+    /// Another request, as YAML or JSON, submitted while the first is under way.
+    pub second: Option<String>,
+    /// Submit `second` right after the step of this number, not when the first request is `Running`.
+    pub second_at: Option<u32>,
+    /// Hazard codes that the controller refuses, or `warnings` for all.
+    pub deny: Vec<String>,
+    /// Hazard codes to silence.
+    pub allow: Vec<String>,
+}
+
+/// What happened when the changes were carried out.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Simulation {
+    /// The version of this format.
+    pub version: u32,
+    /// Whether there was no error, and no request failed, was aborted or was left unfinished.
+    pub ok: bool,
+    /// Faults of the input and the options, and what the simulation had to assume.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The steps, in order.
+    pub timeline: Vec<TimelineStep>,
+    /// How each request ended.
+    pub requests: Vec<RequestState>,
+}
+
+/// One thing that happened, and the state right after it.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct TimelineStep {
+    /// Its number, from 0.
+    pub step: u32,
+    /// Virtual seconds since the start.
+    pub time: u32,
+    /// Who acted.
+    pub actor: Actor,
+    /// What happened, in a sentence.
+    pub summary: String,
+    /// The Cluster that it happened to.
+    pub cluster: String,
+    /// That Cluster's phase.
+    pub cluster_phase: String,
+    /// That Cluster's requests.
+    pub requests: Vec<RequestState>,
+    /// The pods whose state or progress changed in this step. Others stay as they were.
+    pub pods: Vec<PodChange>,
+    /// The events recorded in this step.
+    pub events: Vec<TimelineEvent>,
+}
+
+/// Who takes a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Actor {
+    /// Whoever submits, edits and cancels.
+    User,
+    /// The state machine of `podplan controller`.
+    Controller,
+    /// The model of the controllers that make pods and restore volumes.
+    Workload,
+}
+
+/// Where a request stands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RequestState {
+    /// Its name.
+    pub name: String,
+    /// Its phase; `Pending` from the moment it is submitted.
+    pub phase: String,
+    /// `<completed>/<expected>`, or `-/-` before it runs.
+    pub progress: String,
+    /// The message of its latest condition.
+    pub message: String,
+}
+
+/// The new state of one pod.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PodChange {
+    /// Its name.
+    pub name: String,
+    /// Its component or sharding.
+    pub component: String,
+    /// What the pod itself is doing.
+    pub state: PodState,
+    /// What a request says of it: `Pending`, `Processing`, `Succeed` or `Failed`; empty if none does.
+    pub progress: String,
+}
+
+/// What a simulated pod is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum PodState {
+    /// It does not exist yet, or any more.
+    Absent,
+    /// It exists and is not ready.
+    Starting,
+    /// It is ready.
+    Ready,
+    /// It keeps crashing.
+    Failed,
+    /// It is being deleted.
+    Terminating,
+}
+
+/// A Kubernetes event about a request.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct TimelineEvent {
+    /// The request.
+    pub request: String,
+    /// `Normal` or `Warning`.
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    /// Its reason, in one word.
+    pub reason: &'static str,
+    /// What happened.
+    pub message: String,
+}
