@@ -1,0 +1,15 @@
+//! The state machine and the simulation, on a cluster in memory.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers of tests")]
+
+mod applying;
+mod cancelling;
+mod crashes;
+mod lifecycle;
+mod modes;
+mod progress;
+mod queue;
+mod restore;
+mod simulation;
+#[path = "../support/mod.rs"]
+mod support;
+mod world;
