@@ -1,0 +1,36 @@
+/** Takes the README's picture, or with `--all` one of every example in both themes and at both widths. */
+
+import { parseArgs } from "node:util";
+import { EXAMPLES, LAPTOP, PHONE, startSite } from "./site.ts";
+
+const { values, positionals } = parseArgs({ options: { all: { type: "boolean" } }, allowPositionals: true });
+const [destination] = positionals;
+const site = await startSite();
+
+if (values.all) {
+  for (const colorScheme of ["light", "dark"] as const) {
+    for (const viewport of [LAPTOP, PHONE]) {
+      const workbench = await site.newWorkbench({ colorScheme, viewport });
+      await workbench.open();
+      for (const [folder, title] of Object.entries(EXAMPLES)) {
+        await workbench.chooseExample(title);
+        await workbench.page.mouse.move(0, 0);
+        await workbench.page.screenshot({
+          path: `${destination}/${folder}-${colorScheme}-${viewport.width}.png`,
+          fullPage: true,
+        });
+      }
+    }
+  }
+} else {
+  const workbench = await site.newWorkbench({
+    viewport: { width: 1366, height: 768 },
+    deviceScaleFactor: 1.5,
+  });
+  await workbench.open();
+  await workbench.chooseExample(EXAMPLES["gitops-edit"]);
+  await workbench.tile("maps-pg-1").click();
+  await workbench.page.screenshot({ path: destination });
+}
+
+await site.stop();

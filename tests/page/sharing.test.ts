@@ -1,0 +1,185 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { deflateSync, inflateSync } from "node:zlib";
+import { example, EXAMPLES } from "./site.ts";
+import { cluster, eventually, pageTest, request, site } from "./support.ts";
+import { Workbench } from "./workbench.ts";
+
+const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8").trim();
+const fragmentOf = (content) => `v1.${deflateSync(content).toString("base64url")}`;
+const unpack = (link) =>
+  inflateSync(Buffer.from(new URL(link).hash.slice("#v1.".length), "base64url")).toString();
+const picture = async (workbench) => [
+  await workbench.tiles(),
+  await workbench.figures(),
+  await workbench.codes("Hazards"),
+];
+const OWN_WORK = `# mine: größe 😀\n${example("scale-out").change}`;
+
+async function anotherTab(workbench, address) {
+  const tab = new Workbench(await workbench.page.context().newPage(), site.url);
+  await tab.open(address);
+  return tab;
+}
+
+pageTest("the link of every example gives someone else the same picture", async (workbench) => {
+  const reader = await site.newWorkbench();
+  for (const title of Object.values(EXAMPLES)) {
+    await workbench.chooseExample(title);
+    const link = await workbench.shareLink();
+    await workbench.closeDialog();
+    assert.ok(link.startsWith(`${site.url}#v1.`));
+    await reader.open(link);
+    await eventually(() => picture(reader), await picture(workbench));
+  }
+  await reader.page.context().close();
+});
+
+pageTest("a link leaves out Secrets and whatever else no plan reads, and says so", async (workbench) => {
+  const component = {
+    name: "db",
+    replicas: 3,
+    env: [{ name: "PASSWORD", value: "private-env" }],
+    annotations: { note: "private-note" },
+  };
+  await workbench.load({
+    state: `${cluster({ componentSpecs: [component] })}# private-comment\n---\n{apiVersion: v1, kind: Secret, metadata: {name: root}, stringData: {password: private-password}}\n`,
+    change: `${request({ componentName: "db", scaleOut: { newInstances: [{ name: "big", env: [{ name: "KEY", value: "private-key" }] }] } })}---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: tuning}, data: {a: private-setting}}\n`,
+  });
+  const held = unpack(await workbench.shareLink());
+  assert.doesNotMatch(held, /private|Secret|ConfigMap/);
+  assert.match(held, /newInstances/);
+  assert.match(await workbench.region("In the link").innerText(), /Cluster shop\s+OpsRequest scale/);
+  assert.match(await workbench.region("Left out").innerText(), /Secret root\s+ConfigMap tuning/);
+  const { state, change } = JSON.parse(held);
+  assert.equal(await workbench.page.getByLabel("What the link holds").inputValue(), `${state}---\n${change}`);
+});
+
+pageTest("a patch made from a link's cut-down Cluster comes with a warning", async (workbench) => {
+  await workbench.button("Export").click();
+  await workbench.button("Cluster patch").click();
+  assert.equal(await workbench.dialog.getByRole("alert").count(), 0);
+  await workbench.closeDialog();
+
+  await workbench.open(`${site.url}#${fixture("link-v1.txt")}`);
+  await workbench.act("ledger-pg-2", "Replace");
+  await workbench.reload();
+  await workbench.button("Export").click();
+  await workbench.button("Cluster patch").click();
+  assert.match(await workbench.dialog.getByRole("alert").innerText(), /Do not apply this patch/);
+});
+
+pageTest("text that cannot be read, or is too large, makes no link", async (workbench) => {
+  await workbench.paste("Change", "kind: Secret\ndata: {password: [");
+  await workbench.button("Share").click();
+  assert.match(await workbench.dialog.getByRole("alert").innerText(), /Fix the text first/);
+  await workbench.closeDialog();
+
+  const offlineInstances = Array.from({ length: 14_000 }, (_, index) =>
+    createHash("sha256").update(String(index)).digest("hex"),
+  );
+  await workbench.load({
+    state: cluster({ componentSpecs: [{ name: "db", replicas: 3, offlineInstances }] }),
+    change: "",
+  });
+  await workbench.button("Share").click();
+  assert.match(await workbench.dialog.getByRole("alert").innerText(), /too large for a link/);
+  assert.equal(await workbench.button("Copy link").count(), 0);
+});
+
+pageTest("work survives a reload, broken text included, and each tab keeps its own", async (workbench) => {
+  await workbench.paste("Change", `${OWN_WORK}broken: [`);
+  await workbench.reload();
+  assert.equal(await workbench.text("Change"), `${OWN_WORK}broken: [`);
+
+  const other = await anotherTab(workbench);
+  assert.equal(await other.text("Change"), `${OWN_WORK}broken: [`);
+  await other.paste("Change", "# the other tab");
+  await other.reload();
+  await workbench.reload();
+  assert.equal(await workbench.text("Change"), `${OWN_WORK}broken: [`);
+  assert.equal(await other.text("Change"), "# the other tab");
+});
+
+pageTest("looking at a link or an example does not replace saved work", async (workbench) => {
+  await workbench.paste("Change", OWN_WORK);
+  await workbench.chooseExample(EXAMPLES["lose-primary"]);
+  await workbench.reload();
+  assert.deepEqual(await workbench.pods("deleted"), ["billing-pg-2"]);
+
+  const reader = await anotherTab(workbench, `${site.url}#${fixture("link-v1.txt")}`);
+  await reader.reload();
+  assert.deepEqual(await reader.pods("deleted"), ["ledger-pg-1"]);
+  await reader.button("Undo").click();
+  assert.equal(await reader.text("Change"), OWN_WORK);
+});
+
+pageTest("a damaged, oversized or newer link gets a message and loses nothing", async (workbench) => {
+  await workbench.paste("Change", OWN_WORK);
+  const good = fixture("link-v1.txt");
+  const links = [
+    [good.slice(0, -20), /damaged/],
+    [good.slice(0, 100) + (good[100] === "A" ? "B" : "A") + good.slice(101), /damaged/],
+    ["v1.%E0%A4%A", /damaged/],
+    ["section", /damaged/],
+    [fragmentOf("null"), /damaged/],
+    [fragmentOf('{"version":1,"state":{},"change":""}'), /damaged/],
+    [good.replace("v1.", "v2."), /newer podplan/],
+    [`v1.${"A".repeat(500_000)}`, /too large: the limit is 500,000 characters/],
+    [fragmentOf(Buffer.alloc(300_000_000, " ")), /too large: it unpacks to more than 8,000,000 bytes/],
+  ];
+  for (const [fragment, message] of links) {
+    await workbench.open(`${site.url}#${fragment}`);
+    await eventually(() => workbench.notice(), message);
+    await workbench.button("Dismiss").click();
+  }
+  assert.equal(await workbench.text("Change"), OWN_WORK);
+
+  await workbench.page.goto("about:blank");
+  await workbench.open(`${site.url}#${links[0][0]}`);
+  assert.match(await workbench.notice(), /damaged[^]*Your work is unchanged/);
+  assert.equal(await workbench.text("Change"), OWN_WORK);
+});
+
+// The two fixtures are what the first release wrote. Never regenerate them: add new ones beside them.
+pageTest("opens a version 1 link", async (workbench) => {
+  await workbench.open(`${site.url}#${fixture("link-v1.txt")}`);
+  await eventually(() => workbench.pods("deleted"), ["ledger-pg-1"]);
+  assert.deepEqual(await workbench.codes("Hazards"), ["deletes-volumes"]);
+});
+
+const withStorage = async (workbench, script, argument) => {
+  await workbench.page.evaluate(script, argument);
+  return anotherTab(workbench);
+};
+
+pageTest("opens a version 1 saved workspace", async (workbench) => {
+  const stored = JSON.parse(fixture("local-storage-v1.json"));
+  const tab = await withStorage(workbench, (items) => void Object.assign(localStorage, items), stored);
+  assert.deepEqual(await tab.pods("deleted"), ["ledger-pg-1"]);
+  assert.match(await tab.text("Change"), /^# Größe 😀/);
+  assert.equal(await tab.page.locator("html").getAttribute("data-theme"), "dark");
+});
+
+pageTest("damaged storage gives the first example", async (workbench) => {
+  const tab = await withStorage(workbench, () =>
+    localStorage.setItem("podplan.workspace.v1", '{"version":1,"sta'),
+  );
+  assert.deepEqual(await tab.pods("deleted"), ["shop-mysql-1"]);
+});
+
+pageTest("full storage is reported, and the page goes on working", async (workbench) => {
+  await workbench.page.evaluate(() => {
+    for (let size = 1 << 23; size > 0; size >>= 1) {
+      try {
+        localStorage.setItem(`filler-${size}`, "x".repeat(size));
+      } catch {
+        // Too large for what is left; try half.
+      }
+    }
+  });
+  await workbench.paste("Change", OWN_WORK);
+  await workbench.page.getByText("Not saved").waitFor();
+  assert.deepEqual(await workbench.pods("created"), ["shop-mysql-4", "shop-mysql-5"]);
+});

@@ -1,0 +1,125 @@
+import type { Source } from "podplan";
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Editor } from "./editor/editor.ts";
+import { KubectlDialog } from "./editor/kubectl-dialog.tsx";
+import { EditorPane } from "./editor/pane.tsx";
+import { Header } from "./header.tsx";
+import { PodMap } from "./map/pod-map.tsx";
+import { Consequences } from "./result/disks.tsx";
+import { Findings } from "./result/findings.tsx";
+import { scenesOf } from "./result/scene.ts";
+import { SceneTabs } from "./result/scene-tabs.tsx";
+import { useOutcome } from "./result/use-outcome.ts";
+import { Verdict } from "./result/verdict.tsx";
+import { useScaler } from "./scale/use-scaler.ts";
+import { ExportDialog } from "./share/export-dialog.tsx";
+import { ShareDialog } from "./share/share-dialog.tsx";
+import { Timeline } from "./timeline/timeline.tsx";
+import { usePlayback } from "./timeline/use-playback.ts";
+import { Icon } from "./ui/icon.tsx";
+import { NoticeBar } from "./ui/notice.tsx";
+import type { Opening } from "./workspace/opening.ts";
+import { useWindowEvents } from "./workspace/use-window-events.ts";
+import { useWorkspace } from "./workspace/use-workspace.ts";
+import { sideOfFile } from "./workspace/workspace.ts";
+
+export function App({ opening }: { opening: Opening }) {
+  const [notice, notify] = useState(opening.notice);
+  const [dialog, setDialog] = useState<"share" | "export" | "kubectl" | undefined>(undefined);
+  const [chosenScene, chooseScene] = useState(0);
+  const editors = { state: useRef<Editor>(null), change: useRef<Editor>(null) };
+
+  const store = useWorkspace(opening, notify);
+  const { workspace, actions } = store;
+  useWindowEvents(actions, notify);
+
+  const outcome = useOutcome(workspace);
+  const scenes = useMemo(() => scenesOf(outcome.report), [outcome.report]);
+  const scene = scenes[chosenScene] ?? scenes[0];
+  const scaler = useScaler(outcome, scene, actions, notify);
+  const playback = usePlayback(outcome);
+
+  const reveal = (source: Source) => editors[sideOfFile(source.file) ?? "state"].current?.reveal(source);
+  const closeDialog = () => setDialog(undefined);
+  const pane = {
+    actions,
+    notify,
+    diagnostics: outcome.workspace === workspace ? outcome.diagnostics : undefined,
+  };
+
+  return (
+    <>
+      <Header
+        store={store}
+        onOpen={setDialog}
+        onSkip={(place) =>
+          (place === "map" ? document.getElementById("pod-map") : editors[place].current)?.focus()
+        }
+      />
+      <main class="workbench">
+        <Verdict outcome={outcome} scene={scene} />
+        <div class="rail" role="group" aria-label="Findings" tabIndex={0}>
+          <Findings outcome={outcome} onReveal={reveal} />
+          {scene?.plan && <Consequences plan={scene.plan} isStale={outcome.isBroken} />}
+        </div>
+        <div class="stage">
+          {scenes.length > 1 && <SceneTabs scenes={scenes} current={scene} onChoose={chooseScene} />}
+          {scene?.map ? (
+            <PodMap
+              scene={scene}
+              map={scene.map}
+              isStale={outcome.isBroken}
+              scaler={scaler}
+              playback={playback}
+            />
+          ) : (
+            <Welcome onKubectl={() => setDialog("kubectl")} />
+          )}
+          <Timeline playback={playback} />
+        </div>
+        <div class="editors">
+          <EditorPane side="state" text={workspace.state} editor={editors.state} {...pane}>
+            <button type="button" class="button quiet" onClick={() => setDialog("kubectl")}>
+              <Icon name="terminal" />
+              From kubectl
+            </button>
+          </EditorPane>
+          <EditorPane side="change" text={workspace.change} editor={editors.change} {...pane} />
+        </div>
+        <NoticeBar notice={notice} onDismiss={() => notify(undefined)} />
+      </main>
+      {dialog === "share" && <ShareDialog workspace={workspace} onClose={closeDialog} />}
+      {dialog === "export" && (
+        <ExportDialog
+          outcome={outcome}
+          scene={scene}
+          scaler={typeof scaler === "string" ? undefined : scaler}
+          onClose={closeDialog}
+        />
+      )}
+      {dialog === "kubectl" && (
+        <KubectlDialog
+          cluster={scene?.map?.cluster}
+          namespace={scene?.map?.namespace ?? undefined}
+          onClose={closeDialog}
+        />
+      )}
+    </>
+  );
+}
+
+function Welcome({ onKubectl }: { onKubectl(): void }) {
+  return (
+    <section id="pod-map" class="canvas welcome" aria-label="Pod map" tabIndex={-1}>
+      <h2>No Cluster to draw</h2>
+      <p class="muted">
+        Paste, open or drop a KubeBlocks Cluster as the present state. It stays in this browser: nothing is
+        sent anywhere.
+      </p>
+      <button type="button" class="button" onClick={onKubectl}>
+        <Icon name="terminal" />
+        Export a live Cluster
+      </button>
+    </section>
+  );
+}

@@ -1,0 +1,109 @@
+import type { Diagnostic } from "podplan";
+import type { ComponentChildren, RefObject } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Icon } from "../ui/icon.tsx";
+import type { Notice } from "../ui/notice.tsx";
+import type { WorkspaceActions } from "../workspace/use-workspace.ts";
+import { FILE_NAMES, SIDE_TITLES, type Side } from "../workspace/workspace.ts";
+import { Editor } from "./editor.ts";
+import { readFiles } from "./files.ts";
+
+const HINTS: Readonly<Record<Side, string>> = {
+  state: "Paste or drop a Cluster, with its pods.",
+  change: "Paste an OpsRequest or the edited Cluster.",
+};
+
+interface PaneProps {
+  side: Side;
+  text: string;
+  /** Those of both editors; undefined while the plan is behind the text. */
+  diagnostics: readonly Diagnostic[] | undefined;
+  editor: RefObject<Editor | null>;
+  actions: WorkspaceActions;
+  notify(notice: Notice): void;
+  /** More buttons for the pane's head. */
+  children?: ComponentChildren;
+}
+
+/** One editor, with the ways to get files into it. */
+export function EditorPane({ side, text, diagnostics, editor, actions, notify, children }: PaneProps) {
+  const host = useRef<HTMLDivElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  const [isDropTarget, setDropTarget] = useState(false);
+  const title = SIDE_TITLES[side];
+
+  useLayoutEffect(() => {
+    const created = new Editor(host.current!, {
+      label: title,
+      hint: HINTS[side],
+      text,
+      onType: (typed) => actions.type(side, typed),
+    });
+    editor.current = created;
+    return () => created.destroy();
+  }, []);
+  useLayoutEffect(() => editor.current?.show(text), [text]);
+  useLayoutEffect(() => {
+    if (diagnostics)
+      editor.current?.underline(diagnostics.filter(({ source }) => source?.file === FILE_NAMES[side]));
+  }, [diagnostics]);
+
+  const open = async (files: FileList | null | undefined) => {
+    if (!files?.length) return;
+    try {
+      actions.write(side, await readFiles([...files]));
+    } catch (error) {
+      notify({ tone: "error", text: `${(error as Error).message} Your work is unchanged.` });
+    }
+  };
+
+  const onDragOver = (event: DragEvent) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    setDropTarget(true);
+  };
+
+  const onDrop = (event: DragEvent) => {
+    setDropTarget(false);
+    if (!event.dataTransfer?.files.length) return;
+    event.preventDefault();
+    void open(event.dataTransfer.files);
+  };
+
+  return (
+    <section
+      class={`pane pane-${side}`}
+      aria-label={`${title} editor`}
+      onDragOver={onDragOver}
+      onDragLeave={() => setDropTarget(false)}
+      onDrop={onDrop}
+    >
+      <div class="bar">
+        <h2>{title}</h2>
+        {children}
+        <button
+          type="button"
+          class="button quiet"
+          aria-label={`Open files as the ${title.toLowerCase()}`}
+          onClick={() => picker.current?.click()}
+        >
+          <Icon name="open" />
+          Open
+        </button>
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ currentTarget }) => {
+            void open(currentTarget.files);
+            // Lets the same file be chosen again after it has changed on disk.
+            currentTarget.value = "";
+          }}
+        />
+      </div>
+      <div ref={host} class="editor" />
+      {isDropTarget && <div class="drop-hint">Drop to open as the {title.toLowerCase()}</div>}
+    </section>
+  );
+}

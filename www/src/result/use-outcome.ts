@@ -1,0 +1,80 @@
+import { type Diagnostic, type Input, plan, type Report } from "podplan";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { filesOf, type Workspace } from "../workspace/workspace.ts";
+
+/** Text that takes longer than this to plan is planned when typing pauses, not at each key. */
+const SLOW_PLAN_MS = 150;
+const LARGE_TEXT = 500_000;
+const PAUSE_MS = 250;
+
+/** What the planner makes of a workspace. */
+export interface Outcome {
+  readonly workspace: Workspace;
+  /** The report's own diagnostics, then each plan's. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** Whether the text gives no picture. */
+  readonly isBroken: boolean;
+  /** This text's report or, while it is broken, the last good one. */
+  readonly report: Report | undefined;
+  readonly milliseconds: number;
+}
+
+/** The text is saved, so a crash over it would otherwise take the page down again at every reload. */
+function planOrExplain(files: Input): Report {
+  try {
+    return plan(files, { podMap: true });
+  } catch (error) {
+    const message = `the planner stopped: ${String(error)}`;
+    const help = "This is a fault in podplan, or the browser ran out of memory. Your text is unchanged.";
+    const fault: Diagnostic = {
+      severity: "error",
+      code: "planner-stopped",
+      message,
+      help,
+      path: "",
+      pods: [],
+    };
+    return { version: 1, ok: false, diagnostics: [fault], plans: [] };
+  }
+}
+
+function outcomeOf(workspace: Workspace, lastGood: Report | undefined): Outcome {
+  const files = filesOf(workspace);
+  if (files.length === 0)
+    return { workspace, diagnostics: [], isBroken: false, report: undefined, milliseconds: 0 };
+
+  const start = performance.now();
+  const report = planOrExplain(files);
+  const milliseconds = performance.now() - start;
+
+  const hasCluster = Boolean(report.present?.length);
+  // A Cluster without a change is no fault here: it is where scaling by hand starts.
+  const own = report.diagnostics.filter(
+    ({ code }) => !(code === "nothing-to-plan" && hasCluster && files.length === 1),
+  );
+  const isBroken = !hasCluster || own.some(({ severity }) => severity === "error");
+  const diagnostics = [...own, ...report.plans.flatMap((each) => each.diagnostics)];
+  return { workspace, diagnostics, isBroken, report: isBroken ? lastGood : report, milliseconds };
+}
+
+/** Plans the workspace. For very large texts the outcome may briefly be that of an earlier one. */
+export function useOutcome(workspace: Workspace): Outcome {
+  const last = useRef<Outcome | undefined>(undefined);
+  const [paused, setPaused] = useState(workspace);
+  const previous = last.current;
+  const waits =
+    previous !== undefined &&
+    previous.milliseconds > SLOW_PLAN_MS &&
+    workspace.state.length + workspace.change.length > LARGE_TEXT &&
+    paused !== workspace;
+
+  useEffect(() => {
+    if (!waits) return;
+    const timer = setTimeout(() => setPaused(workspace), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [workspace, waits]);
+
+  const planned = waits ? previous.workspace : workspace;
+  last.current = useMemo(() => outcomeOf(planned, previous?.report), [planned]);
+  return last.current;
+}

@@ -1,0 +1,36 @@
+import type { PodState, TimelineStep } from "podplan";
+
+type PodProgress = TimelineStep["pods"][number];
+
+export const LIVE_STATES: Readonly<Record<PodState, string>> = {
+  absent: "absent",
+  starting: "starting",
+  ready: "ready",
+  failed: "crashing",
+  terminating: "terminating",
+};
+
+/** The simulated cluster right after one step. */
+export interface Frame {
+  readonly step: TimelineStep;
+  /** Every pod that has changed so far. */
+  readonly pods: ReadonlyMap<string, PodProgress>;
+  /** The phases that each request has been through, by its name. */
+  readonly phases: ReadonlyMap<string, readonly string[]>;
+}
+
+/** Steps hold only what changed, so a frame is the sum of those up to it. */
+export function frameAt(timeline: readonly TimelineStep[], position: number): Frame | undefined {
+  const step = timeline[position];
+  if (!step) return undefined;
+  const pods = new Map<string, PodProgress>();
+  const phases = new Map<string, string[]>();
+  for (const earlier of timeline.slice(0, position + 1)) {
+    for (const pod of earlier.pods) pods.set(pod.name, pod);
+    for (const { name, phase } of earlier.requests) {
+      const seen = phases.get(name) ?? [];
+      phases.set(name, seen.at(-1) === phase ? seen : [...seen, phase]);
+    }
+  }
+  return { step, pods, phases };
+}

@@ -1,0 +1,24 @@
+/** Short enough to keep on one line, rather than break at its dashes. */
+const SHORT_NAME = /^[\w.-]{1,30}$/;
+
+const numbers = new Intl.NumberFormat("en");
+
+export const formatCount = (count: number): string => numbers.format(count);
+
+/** `1 pod`, `1,200 pods`. */
+export const plural = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A sentence from the planner, which writes for a terminal: in lower case, with code in backticks. */
+export function Prose({ text }: { text: string }) {
+  const parts = text
+    .replace(/^[a-z]+(?= )/, (word) => word.charAt(0).toUpperCase() + word.slice(1))
+    .split(/`([^`]*)`/);
+  return (
+    <>
+      {parts.map((part, index) =>
+        index % 2 ? <code class={SHORT_NAME.test(part) ? "unbroken" : undefined}>{part}</code> : part,
+      )}
+    </>
+  );
+}
