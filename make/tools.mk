@@ -1,15 +1,15 @@
 # Tools: those on PATH where suitable, else pinned ones that scripts/tools.sh installs.
 
 export PODPLAN_TOOLS ?= $(CURDIR)/.tools
-TOOL_FOLDERS := rust wasm-pack binaryen wasm-bindgen node etcd kube-apiserver kubectl helm
+TOOL_FOLDERS := rust wasm-pack binaryen wasm-bindgen cargo-fuzz node etcd kube-apiserver kubectl helm
 TOOL_PATH := $(subst /bin: ,/bin:,$(foreach folder,$(TOOL_FOLDERS),$(PODPLAN_TOOLS)/$(folder)/bin:))
 export PATH := $(if $(KUBEBUILDER_ASSETS),$(KUBEBUILDER_ASSETS):)$(TOOL_PATH)$(PATH)
 
-TOOL_GROUPS := $(addprefix tools-,rust wasm node cluster browser)
+TOOL_GROUPS := $(addprefix tools-,rust wasm fuzz node cluster browser)
 .PHONY: $(TOOL_GROUPS)
 $(TOOL_GROUPS):
 	@scripts/tools.sh $(@:tools-%=%)
-tools-wasm: tools-rust
+tools-wasm tools-fuzz: tools-rust
 
 # Compared by content, so that a checkout that only touches the lock file reinstalls nothing.
 # Without scripts, because `prepare` would come back here to build the package.

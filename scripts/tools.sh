@@ -13,6 +13,7 @@ NODE=22.22.3
 KUBERNETES=1.34.3
 ETCD=3.4.16
 HELM=4.2.0
+CARGO_FUZZ=0.13.2
 
 fail() {
   echo "podplan: $*" >&2
@@ -58,6 +59,11 @@ need_wasm() {
   version=$(sed -n 's/^wasm-bindgen = .*"=\([0-9.]*\)".*/\1/p' Cargo.toml)
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||
     cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --force --root "$tools/wasm-bindgen"
+}
+
+need_fuzz() {
+  at_least "$CARGO_FUZZ" cargo-fuzz --version ||
+    cargo install cargo-fuzz --version "$CARGO_FUZZ" --debug --force --root "$tools/cargo-fuzz"
 }
 
 need_node() {
