@@ -23,4 +23,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     podplan::derived::derive(&input, &Default::default());
     podplan::validate::schema::validate(&input, &Default::default());
     status(&input, Timestamp::UNIX_EPOCH, &Default::default());
+    podplan::simulate::simulate(&input, &Default::default());
 });

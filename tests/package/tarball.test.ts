@@ -81,3 +81,10 @@ for (const [module, resolution, ...sources] of [
     assert.equal(output, "");
   });
 }
+
+test("no two types share a name, which TypeScript would silently merge", () => {
+  const declarations = readFileSync(join(installed, "pkg/wasm/podplan.d.ts"), "utf8");
+  const names = [...declarations.matchAll(/^export (?:interface|type) (\w+)/gm)].map((match) => match[1]);
+  assert.ok(names.includes("Report"));
+  assert.deepEqual(names.filter((name, index) => names.indexOf(name) !== index), []);
+});
