@@ -3,6 +3,8 @@
 //! Every function here is pure: objects and the time go in, an answer comes out.
 
 // In layers: a module imports only from those above it.
+mod sorting;
+
 pub mod diagnostic;
 
 pub mod api;

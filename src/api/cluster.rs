@@ -1,6 +1,6 @@
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::meta::{annotation, is_legacy, items, label};
@@ -27,8 +27,8 @@ pub struct Cluster {
     /// What is wrong with it outside its components.
     pub faults: Vec<Diagnostic>,
     components: Vec<Arc<Component>>,
-    positions: Arc<BTreeMap<String, usize>>,
-    members: Arc<BTreeMap<String, Vec<Member>>>,
+    positions: Arc<IndexMap<String, usize>>,
+    members: Arc<IndexMap<String, Vec<Member>>>,
 }
 
 impl Cluster {
@@ -55,7 +55,7 @@ impl Cluster {
             members: Arc::new(legacy_members(object)),
             ..Self::default()
         };
-        let mut positions = BTreeMap::<String, usize>::new();
+        let mut positions = IndexMap::<String, usize>::new();
         for (field, is_sharding) in fields {
             let mut component =
                 if is_sharding { Component::read_sharding(&field) } else { Component::read(&field) };
@@ -150,12 +150,8 @@ fn gitops_tool(cluster: &Value) -> Option<&'static str> {
     }
 }
 
-fn legacy_members(cluster: &Value) -> BTreeMap<String, Vec<Member>> {
+fn legacy_members(cluster: &Value) -> IndexMap<String, Vec<Member>> {
     let statuses = cluster["status"]["components"].as_object().into_iter().flatten();
-    let members = statuses.map(|(name, status)| (name, Member::read_all(status)));
-    let mut by_component = BTreeMap::new();
-    for (name, members) in members.filter(|(_, members)| !members.is_empty()) {
-        by_component.insert(name.clone(), members);
-    }
-    by_component
+    let members = statuses.map(|(name, status)| (name.clone(), Member::read_all(status)));
+    members.filter(|(_, members)| !members.is_empty()).collect()
 }

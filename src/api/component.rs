@@ -1,6 +1,6 @@
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::entry::read_names;
@@ -245,7 +245,7 @@ pub(super) fn check_unique(list: &Field, key: &str) {
         }
         _ => {}
     }
-    let mut seen = BTreeSet::new();
+    let mut seen = IndexSet::new();
     for item in list.items() {
         if let Some(name) = item.value()[key].as_str().filter(|name| !seen.insert(*name)) {
             let problem = format!("repeats {}", quoted(name));

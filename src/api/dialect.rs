@@ -1,14 +1,16 @@
 //! The two older ways to write an entry, and their meaning in today's terms.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use indexmap::IndexMap;
 
 use super::component::check_unique;
 use super::entry::{misplaced, read_names, read_new_templates};
 use super::meta::items;
 use super::{Direction, Entry, Field, Shape, Side, Spelling, Template, TemplateChange};
 use crate::diagnostic::Code;
+use crate::sorting::Arrange;
 
 const CURRENT_FIELDS: &[&str] = &["componentName", "scaleIn", "scaleOut", "shards"];
 const PROPOSAL_FIELDS: &[&str] = &[
@@ -231,7 +233,7 @@ impl Entry {
 pub(crate) fn sides_between(workload: &str, before: &Shape, after: &Shape) -> [Side; 2] {
     let only_in = |one: &Shape, other: &Shape| {
         let mut others: Vec<&str> = other.offline.iter().map(|name| &**name).collect();
-        others.sort_unstable();
+        others.arrange();
         one.offline.iter().filter(|name| others.binary_search(&&***name).is_err()).cloned().collect()
     };
     let (kept, added): (Vec<_>, _) =
@@ -265,11 +267,11 @@ pub(crate) fn group_of<'n>(workload: &str, pod: &'n str) -> Option<Cow<'n, str>>
     })
 }
 
-type GroupCounts<'n> = BTreeMap<Cow<'n, str>, i64>;
+type GroupCounts<'n> = IndexMap<Cow<'n, str>, i64>;
 
 /// How many of the names are in each group.
 pub(crate) fn count_by_group<'n>(workload: &str, names: &'n [Arc<str>]) -> GroupCounts<'n> {
-    let mut counts = BTreeMap::new();
+    let mut counts = IndexMap::new();
     for group in names.iter().filter_map(|name| group_of(workload, name)) {
         *counts.entry(group).or_default() += 1;
     }

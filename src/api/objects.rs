@@ -1,13 +1,13 @@
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::meta::label;
 use super::{Backup, Claim, Cluster, Definition, InstanceSet, Kind, OpsRequest, Pod, Shard, keys};
+use crate::sorting::Arrange;
 
 /// Positions in a list by key, then by namespace, where `""` is a missing one and matches any.
 #[derive(Clone, Debug, Default)]
-struct Index(BTreeMap<String, BTreeMap<String, Vec<usize>>>);
+struct Index(IndexMap<String, IndexMap<String, Vec<usize>>>);
 
 impl Index {
     fn add(&mut self, key: &str, namespace: Option<&str>, position: usize) {
@@ -23,7 +23,7 @@ impl Index {
             }
             None => by_namespace.values().flatten().copied().collect(),
         };
-        positions.sort_unstable();
+        positions.arrange();
         positions
     }
 }

@@ -1,8 +1,7 @@
 //! Builds values and their positions from the parser's events, as kubectl would read them.
 
-use std::collections::BTreeMap;
-
 use granit_parser::{Event, Marker, Parser, ScalarStyle};
+use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
@@ -46,7 +45,7 @@ struct Reader<'f> {
     file: &'f File,
     budget: &'f mut Budget,
     parsed: Parsed,
-    anchors: BTreeMap<usize, Node>,
+    anchors: IndexMap<usize, Node>,
     /// The character indexes of what takes two UTF-16 units, in the text being parsed.
     wide_characters: Vec<usize>,
     /// The lines, and the columns of its first line, that stand before that text.
@@ -61,7 +60,7 @@ pub(super) fn parse(file: &File, budget: &mut Budget) -> Parsed {
         file,
         budget,
         parsed: Parsed::default(),
-        anchors: BTreeMap::new(),
+        anchors: IndexMap::new(),
         wide_characters: Vec::new(),
         offset: (0, 0),
     };
@@ -239,7 +238,7 @@ impl Reader<'_> {
         }
         let mut fields = Map::with_capacity(written.len() + merged.len());
         let mut children = Vec::with_capacity(written.len() + merged.len());
-        let mut repeats = BTreeMap::new();
+        let mut repeats = IndexMap::new();
         for (key, value, spans) in written {
             if let Some(earlier) = fields.get_mut(&key) {
                 *earlier = value;
@@ -252,7 +251,7 @@ impl Reader<'_> {
         }
         if !repeats.is_empty() {
             for (key, child) in fields.keys().zip(&mut children) {
-                *child = repeats.remove(key).unwrap_or_else(|| std::mem::take(child));
+                *child = repeats.swap_remove(key).unwrap_or_else(|| std::mem::take(child));
             }
         }
         for (key, value, spans) in merged {

@@ -1,11 +1,12 @@
 //! Specs that KubeBlocks stores but whose pods it cannot name.
 
-use std::collections::BTreeSet;
+use indexmap::IndexSet;
 
 use super::{Assignment, Group, Layout, OrdinalSet, flat, shard_sets, trailing_ordinal, unnamed_shard};
 use crate::api::{Cluster, Component, Objects, Ordinals, Shape, Shard, WorkloadSpec};
 use crate::diagnostic::wording::{counted, quoted};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::sorting::Arrange;
 
 /// Everything that keeps KubeBlocks from naming a component's or sharding's pods, deciding fault first.
 pub fn faults(cluster: &Cluster, component: &Component, objects: &Objects) -> Vec<Diagnostic> {
@@ -47,7 +48,7 @@ pub(crate) fn workload_faults(workload: &str, component: &Component, shards: &[S
                 .at(None, format!("{}.shards", component.path)),
         );
     }
-    let mut ids = BTreeSet::new();
+    let mut ids = IndexSet::new();
     if let Some(id) =
         sharding.templates.iter().flat_map(|template| &template.shard_ids).find(|id| !ids.insert(id.as_str()))
     {
@@ -56,7 +57,7 @@ pub(crate) fn workload_faults(workload: &str, component: &Component, shards: &[S
         let path = format!("{}.shardTemplates", component.path);
         faults.push(Diagnostic::new(Code::DUPLICATE_NAME, message, "List each id once.").at(None, path));
     }
-    faults.sort_by_key(|fault| fault.code.rank());
+    faults.arrange_by_key(|fault| fault.code.rank());
     faults
 }
 
@@ -90,7 +91,7 @@ fn spec_faults(
         faults.extend(shortage(&Layout::real(workload, spec, &Assignment::default()), &place));
         faults.extend(inverted_template_range(&place));
     }
-    faults.sort_by_key(|fault| fault.code.rank());
+    faults.arrange_by_key(|fault| fault.code.rank());
     faults
 }
 

@@ -1,7 +1,9 @@
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::{IndexMap, IndexSet};
 
 use crate::api::{Component, Shard, WorkloadSpec};
+use crate::sorting::Arrange;
 
 /// The shards of one shard template, or the default ones.
 #[derive(Clone, Debug)]
@@ -30,7 +32,7 @@ pub fn shard_sets<'c>(component: &'c Component, existing: &[Shard]) -> Vec<Shard
     let set =
         |template, spec, wanted: i64| ShardSet { template, spec, named: Vec::new(), unnamed: wanted.max(0) };
     let mut sets = vec![set("", Cow::Borrowed(&component.spec), sharding.shards - in_templates)];
-    let (mut by_template, mut by_id) = (BTreeMap::new(), BTreeMap::new());
+    let (mut by_template, mut by_id) = (IndexMap::new(), IndexMap::new());
     for template in &sharding.templates {
         by_template.insert(template.name.as_str(), sets.len());
         for id in &template.shard_ids {
@@ -39,8 +41,7 @@ pub fn shard_sets<'c>(component: &'c Component, existing: &[Shard]) -> Vec<Shard
         sets.push(set(&template.name, Cow::Owned(template.overriding(&component.spec)), template.shards));
     }
 
-    let mut passed_over = BTreeSet::new();
-    passed_over.extend(sharding.offline.iter().map(String::as_str));
+    let mut passed_over: IndexSet<&str> = sharding.offline.iter().map(String::as_str).collect();
     for shard in existing.iter().filter(|shard| !shard.is_being_deleted && passed_over.insert(&shard.name)) {
         let position = match shard.template.as_str() {
             "" => Some(shard.name.rsplit('-').next().and_then(|id| by_id.get(id)).unwrap_or(&0)),
@@ -51,7 +52,7 @@ pub fn shard_sets<'c>(component: &'c Component, existing: &[Shard]) -> Vec<Shard
         }
     }
     for set in &mut sets {
-        set.named.sort_unstable();
+        set.named.arrange();
         set.named.truncate(usize::try_from(set.unnamed).unwrap_or(usize::MAX));
         set.unnamed -= set.named.len() as i64;
     }

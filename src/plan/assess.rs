@@ -1,6 +1,6 @@
 //! What all three kinds of change share: once the new spec is known, what follows from it.
 
-use std::collections::BTreeMap;
+use indexmap::IndexMap;
 
 use super::context::{Context, Memory, Refusal};
 use super::effect::Effect;
@@ -23,8 +23,8 @@ pub(super) struct Accepted {
     pub diagnostics: Vec<Diagnostic>,
     pub aborts: Vec<String>,
     pub map: Option<ClusterMap>,
-    assignments: BTreeMap<String, Assignment>,
-    shards: BTreeMap<String, Vec<Shard>>,
+    assignments: IndexMap<String, Assignment>,
+    shards: IndexMap<String, Vec<Shard>>,
     retained: Vec<(String, Vec<super::Volume>)>,
 }
 

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::Options;
 use super::present::Present;
@@ -76,17 +77,17 @@ fn too_large(message: String) -> Refusal {
 #[derive(Clone, Default)]
 pub(super) struct Memory {
     /// Flat ordinals, by workload.
-    pub assignments: BTreeMap<String, Assignment>,
+    pub assignments: IndexMap<String, Assignment>,
     /// The shards that are left, by sharding.
-    pub shards: BTreeMap<String, Vec<Shard>>,
+    pub shards: IndexMap<String, Vec<Shard>>,
     /// Pods that were created or deleted, so that what was observed of them no longer holds.
-    pub touched_pods: BTreeSet<String>,
+    pub touched_pods: IndexSet<String>,
     /// Whether a claim whose pod went is still there.
-    pub claims: BTreeMap<String, bool>,
+    pub claims: IndexMap<String, bool>,
     /// The claims that outlived their pods, by workload.
-    pub retained: BTreeMap<String, Vec<super::Volume>>,
+    pub retained: IndexMap<String, Vec<super::Volume>>,
     /// Requests that were aborted or rolled back.
-    pub ended_requests: BTreeSet<String>,
+    pub ended_requests: IndexSet<String>,
 }
 
 pub(super) struct Context<'a> {

@@ -1,13 +1,15 @@
 //! From an entry to the spec that KubeBlocks writes.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
 
 use crate::api::{Cluster, Component, Direction, Entry, Shape, Side, count_by_group, group_of};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instances::{Assignment, Layout, predicted_fault};
+use crate::sorting::Arrange;
 use crate::validate::scaling::{Target, offline_hint, pod_hint};
 
 type Failure = Box<Diagnostic>;
@@ -48,7 +50,7 @@ pub(super) fn derive_target(target: &Target, is_strict: bool) -> Result<(Compone
     }
     if let Some(side) = &target.entry.scale_out {
         let returning = match side.changes {
-            Some(_) => BTreeMap::new(),
+            Some(_) => IndexMap::new(),
             None => count_returning(target, side, &names.to_online, &shape.offline)?,
         };
         resize(shape, side, returning, 1);
@@ -61,7 +63,7 @@ pub(super) fn derive_target(target: &Target, is_strict: bool) -> Result<(Compone
 }
 
 /// Applies one side: its listed changes, and the named pods of the groups that it does not list.
-fn resize(shape: &mut Shape, side: &Side, mut changes: BTreeMap<Cow<str>, i64>, sign: i64) {
+fn resize(shape: &mut Shape, side: &Side, mut changes: IndexMap<Cow<str>, i64>, sign: i64) {
     for listed in &side.templates {
         changes.insert(Cow::Owned(listed.name.to_string()), listed.changes);
     }
@@ -79,21 +81,21 @@ fn count_returning<'n>(
     side: &Side,
     names: &'n [Arc<str>],
     offline: &Arc<[Arc<str>]>,
-) -> Result<BTreeMap<Cow<'n, str>, i64>, Failure> {
+) -> Result<IndexMap<Cow<'n, str>, i64>, Failure> {
     if names.is_empty() {
-        return Ok(BTreeMap::new());
+        return Ok(IndexMap::new());
     }
     let mut counts = count_by_group(target.workload, names);
     for listed in &side.templates {
-        counts.remove(&*listed.name);
+        counts.swap_remove(&*listed.name);
     }
     let mut trial = Shape { offline: offline.clone(), ..target.component.spec.shape.clone() };
     resize(&mut trial, &Side::default(), counts.clone(), 1);
     let pods = predict(target, &trial)?;
-    let mut returning = BTreeMap::new();
+    let mut returning = IndexMap::new();
     for (group, name) in names.iter().filter_map(|name| Some((group_of(target.workload, name)?, name))) {
         if !pods.contains(name) {
-            counts.remove(&group);
+            counts.swap_remove(&group);
         } else if counts.contains_key(&group) {
             *returning.entry(group).or_default() += 1;
         }
@@ -115,14 +117,14 @@ fn select_names(target: &Target, is_strict: bool) -> Result<Names, Failure> {
     let declares_ordinals = base.templates.iter().any(|template| !template.ordinals.ranges.is_empty());
     let needs_pods = declares_ordinals || !target.entry.names(Direction::In).is_empty();
     let pods = if needs_pods { predict(target, base)? } else { Layout::default() };
-    let mut offline = BTreeSet::new();
+    let mut offline = IndexSet::new();
     if !target.entry.names(Direction::Out).is_empty() {
         offline.extend(base.offline.iter().map(|name| &**name));
     }
     let mut names = Names::default();
     for direction in [Direction::In, Direction::Out] {
         let written = target.entry.names(direction);
-        let mut seen = BTreeSet::new();
+        let mut seen = IndexSet::new();
         if is_strict
             && written.len() > 1
             && let Some(index) = written.iter().position(|name| !seen.insert(&**name))
@@ -139,7 +141,7 @@ fn select_names(target: &Target, is_strict: bool) -> Result<Names, Failure> {
                 names.dropped.push((direction, index));
             }
         }
-        selected.sort_unstable();
+        selected.arrange();
         selected.dedup();
     }
     Ok(names)

@@ -1,6 +1,6 @@
 //! The pods, claims and capacity that a workload's change comes to.
 
-use std::collections::BTreeSet;
+use indexmap::IndexSet;
 
 use super::context::{Budget, Context, Refusal};
 use super::observe::Facts;
@@ -9,6 +9,7 @@ use super::{ComponentPlan, Counts, Fate, PodChange, Reason, ShardChanges, Totals
 use crate::api::{Kind, Quantity, WorkloadSpec};
 use crate::diagnostic::wording::quoted;
 use crate::instances::{Group, GroupClaim, Layout, claims};
+use crate::sorting::Arrange;
 
 /// A component's plan, built up workload by workload.
 pub(super) struct Effect<'e> {
@@ -69,7 +70,7 @@ impl<'e> Effect<'e> {
     pub fn finish(mut self) -> ComponentPlan {
         if self.plan.shard_changes.is_some() {
             for pods in [&mut self.plan.create, &mut self.plan.delete] {
-                pods.sort_unstable_by(|a, b| {
+                pods.arrange_by(|a, b| {
                     (&a.template, a.ordinal, &a.name).cmp(&(&b.template, b.ordinal, &b.name))
                 });
             }
@@ -237,8 +238,8 @@ impl<'e> Effect<'e> {
         if claims.peek().is_none() {
             return;
         }
-        let mut listed = BTreeSet::new();
-        listed.extend(self.plan.volumes.delete[first_own..].iter().map(|claim| claim.name.clone()));
+        let mut listed: IndexSet<String> =
+            self.plan.volumes.delete[first_own..].iter().map(|claim| claim.name.clone()).collect();
         for claim in claims.filter(|claim| {
             memory.claims.get(&claim.name) != Some(&false) && listed.insert(claim.name.clone())
         }) {

@@ -1,6 +1,6 @@
 //! Roles and readiness, from whichever of Pods, InstanceSets and Cluster status are supplied.
 
-use std::collections::BTreeMap;
+use indexmap::IndexMap;
 
 use super::context::Context;
 use super::workloads::Workload;
@@ -21,7 +21,7 @@ pub(super) struct PodFacts {
 /// What is known of the pods that a workload has before the change.
 #[derive(Default)]
 pub(super) struct Facts<'a> {
-    pub pods: BTreeMap<String, PodFacts>,
+    pub pods: IndexMap<String, PodFacts>,
     /// The roles that its definition or InstanceSet declares.
     pub declared_roles: &'a [Role],
     /// Whether every pod that `pods` does not call unready is ready.

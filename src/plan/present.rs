@@ -1,10 +1,12 @@
 //! Sorts the input into the present state and the changes to it.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::context::Memory;
 use crate::api::{Cluster, Objects, OpsRequest, Phase};
+use crate::sorting::Arrange;
 
 /// One Cluster as the changes so far have left it.
 pub(super) struct Standing<'a> {
@@ -19,7 +21,7 @@ pub(super) struct Standing<'a> {
 pub(super) struct Present<'a> {
     pub clusters: Vec<Standing<'a>>,
     /// By name, then by namespace, where `""` is a missing one. A lone Cluster needs no index.
-    positions: BTreeMap<&'a str, BTreeMap<&'a str, usize>>,
+    positions: IndexMap<&'a str, IndexMap<&'a str, usize>>,
 }
 
 pub(super) enum Change<'a> {
@@ -67,12 +69,12 @@ impl<'a> Present<'a> {
             if !is_alone {
                 let by_namespace = present.positions.entry(&cluster.meta.name).or_default();
                 if by_namespace.get("") == Some(&position) {
-                    by_namespace.remove("");
+                    by_namespace.shift_remove("");
                 }
                 by_namespace.insert(namespace.unwrap_or_default(), position);
             }
         }
-        let mut rolled_back = std::collections::BTreeSet::new();
+        let mut rolled_back = IndexSet::new();
         for request in objects.requests().iter().filter(|request| request.is_scaling || request.cancel) {
             let stored = objects.stored_request(&request.meta.name, request.meta.namespace.as_deref());
             let stored = if request.phase.is_some() { Some(request) } else { stored };
@@ -88,7 +90,7 @@ impl<'a> Present<'a> {
                 _ => {}
             }
         }
-        changes.sort_unstable_by_key(Change::document);
+        changes.arrange_by_key(Change::document);
         (present, changes)
     }
 
@@ -103,7 +105,7 @@ impl<'a> Present<'a> {
         let by_namespace = self.positions.get(name)?;
         match namespace {
             Some(namespace) => by_namespace.get(namespace).or(by_namespace.get("")).copied(),
-            None => by_namespace.values().take(64).min().copied(),
+            None => by_namespace.values().next().copied(),
         }
     }
 

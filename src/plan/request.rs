@@ -11,6 +11,7 @@ use super::{admission, backup, overlap};
 use crate::api::{Component, Direction, Entry, Kind, Limits, OpsRequest, Spelling};
 use crate::diagnostic::wording::{did_you_mean, joined, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::sorting::Arrange;
 use crate::validate::scaling::{Bounds, Target};
 use crate::validate::{definition_of, sharding_definition_of};
 
@@ -54,7 +55,7 @@ pub(super) fn plan<'a>(
     let mut derived = derive_all(context, request, &steps, stage)?;
     check_feasible(context, &derived)?;
 
-    derived.sort_unstable_by_key(|(step, ..)| step.entry.index);
+    derived.arrange_by_key(|(step, ..)| step.entry.index);
     let mut accepted = assess(context, &derived)?;
     accepted.after = derived.into_iter().map(|(_, after, _)| after).collect();
     accepted.aborts = overlap.aborts;
@@ -125,7 +126,7 @@ pub(super) fn check<'a>(context: &Context<'a>, request: &'a OpsRequest) -> Resul
         let entry = entry.resolve(&workload, &component.spec.shape, component.sharding.is_some());
         steps.push(Step { workload, component, entry });
     }
-    steps.sort_unstable_by_key(|step| cluster.position(&step.component.name));
+    steps.arrange_by_key(|step| cluster.position(&step.component.name));
     let mut errors = Vec::new();
     for step in &steps {
         errors.extend(step.target().check_backup_use());
@@ -270,7 +271,7 @@ fn check_feasible(context: &Context, derived: &[Derived]) -> Result<(), Refusal>
         }));
         errors.extend(backup::check(context, &step.entry, after));
     }
-    errors.sort_by_key(|error| error.code.rank());
+    errors.arrange_by_key(|error| error.code.rank());
     refuse_if_any(errors)
 }
 

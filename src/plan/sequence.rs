@@ -1,7 +1,6 @@
 //! Takes the changes of an input in order, each on the result of the accepted ones before it.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::assess::Accepted;
@@ -43,7 +42,7 @@ pub fn plan(input: &Input, options: &Options) -> Report {
             policy: &policy,
             present,
             budget: Budget::default(),
-            edited: BTreeMap::new(),
+            edited: IndexMap::new(),
             lost: 0,
         };
         if options.pod_map {
@@ -72,7 +71,7 @@ struct Sequence<'a> {
     present: Present<'a>,
     budget: Budget,
     /// With `podMap`, the objects of the Clusters that have changed, by position.
-    edited: BTreeMap<usize, Value>,
+    edited: IndexMap<usize, Value>,
     /// How many requests have named a Cluster that is not there.
     lost: usize,
 }

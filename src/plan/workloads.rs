@@ -1,12 +1,13 @@
 //! The workloads of a component before and after a change: one, or one for each shard.
 
-use std::collections::BTreeMap;
+use indexmap::IndexMap;
 
 use super::Fate;
 use super::context::{Budget, Context, Refusal};
 use crate::api::{Component, Kind, Shard, WorkloadSpec};
 use crate::diagnostic::wording::quoted;
 use crate::instances::{Layout, ShardSet, shard_sets, unnamed_shard};
+use crate::sorting::Arrange;
 
 /// A component before and after a change. It is absent on one side if an edit adds or removes it.
 #[derive(Clone, Copy)]
@@ -100,14 +101,16 @@ pub(super) fn visit<'w>(
     let existing = members(&before);
     let after = transition.after.map_or_else(Vec::new, |after| shard_sets(after, &existing));
 
-    let mut named = BTreeMap::<&str, [Option<&ShardSet>; 2]>::new();
-    let mut unnamed = BTreeMap::<&str, [Option<&ShardSet>; 2]>::new();
+    let mut named = IndexMap::<&str, [Option<&ShardSet>; 2]>::new();
+    let mut unnamed = IndexMap::<&str, [Option<&ShardSet>; 2]>::new();
     for (side, sets) in [&before, &after].into_iter().enumerate() {
         for set in sets {
             set.named.iter().for_each(|shard| named.entry(shard).or_default()[side] = Some(set));
             unnamed.entry(set.template).or_default()[side] = Some(set);
         }
     }
+    let mut named: Vec<_> = named.into_iter().collect();
+    named.arrange_by_key(|(shard, _)| *shard);
     for (shard, sets) in named {
         let template = sets[1].or(sets[0]).map_or("", |set| set.template);
         let [before, after] = sets.map(|set| set.map(|set| &*set.spec));

@@ -1,7 +1,8 @@
 //! The checks that KubeBlocks makes of one entry of a request before it lets the request start.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use indexmap::IndexSet;
 
 use crate::api::{Component, Direction, Entry, Limits, Side, count_by_group};
 use crate::diagnostic::wording::{counted, did_you_mean, listed, quoted};
@@ -152,7 +153,7 @@ impl Target<'_> {
         let mut named = count_by_group(self.workload, &side.names);
         let mut total = 0;
         for change in &side.templates {
-            let pods = named.remove(&*change.name).unwrap_or(0);
+            let pods = named.swap_remove(&*change.name).unwrap_or(0);
             if pods > change.changes {
                 let message = format!(
                     "`{}` names {} of template {} in {}, which changes by only {}",
@@ -251,8 +252,7 @@ impl Target<'_> {
 
     fn check_both_lists(&self) -> Option<Diagnostic> {
         let coming = Some(self.entry.names(Direction::Out)).filter(|names| !names.is_empty())?;
-        let mut going = BTreeSet::new();
-        going.extend(self.entry.names(Direction::In).iter().map(|name| &**name));
+        let going: IndexSet<&str> = self.entry.names(Direction::In).iter().map(|name| &**name).collect();
         let index = coming.iter().position(|name| going.contains(&**name))?;
         let message = format!(
             "pod {} of {} is to go offline and to come online",

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
+use super::options::options_from;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{File, Input, MAX_BYTES, too_large};
 
@@ -118,26 +119,7 @@ pub(super) fn read_options<T: DeserializeOwned + Default>(value: &JsValue) -> Re
     if value.is_null_or_undefined() {
         return Ok(T::default());
     }
-    options_from(read_json(value).unwrap_or(Value::Bool(false)))
-}
-
-/// Reads options that have crossed already.
-pub(super) fn options_from<T: DeserializeOwned + Default>(value: Value) -> Result<T, Box<Diagnostic>> {
-    let invalid = |problem: &str| {
-        let help = "The package's type declarations list the options.";
-        Box::new(Diagnostic::new(
-            Code::INVALID_OPTION,
-            format!("the options cannot be used: {problem}"),
-            help,
-        ))
-    };
-    let mut fields = match value {
-        Value::Object(fields) => fields,
-        Value::Null => return Ok(T::default()),
-        _ => return Err(invalid("they are not a plain object")),
-    };
-    fields.retain(|_, value| !value.is_null());
-    T::deserialize(Value::Object(fields)).map_err(|error| invalid(&error.to_string()))
+    options_from(&read_json(value).unwrap_or(Value::Bool(false)))
 }
 
 /// Reads the two arguments that most functions take. Bad options become the input's diagnostic.

@@ -3,6 +3,7 @@
 mod boundary;
 mod convert;
 mod derived;
+mod options;
 mod plan;
 mod render;
 mod simulate;

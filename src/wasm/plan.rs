@@ -1,7 +1,8 @@
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{options_from, read_arguments, read_input, read_json, write};
+use super::boundary::{read_arguments, read_input, read_json, write};
+use super::options::options_from;
 
 /// Says what each change in the input does. A refusal or malformed text is a report, not an exception.
 #[wasm_bindgen(unchecked_return_type = "Report")]
@@ -22,8 +23,8 @@ pub fn suggest(
 ) -> JsValue {
     let mut input = read_input(input);
     let goals = read_json(goal).and_then(|goals| match goals {
-        Value::Array(goals) => goals.into_iter().map(options_from).collect(),
-        goal => Ok(vec![options_from(goal)?]),
+        Value::Array(goals) => goals.iter().map(options_from).collect(),
+        goal => Ok(vec![options_from(&goal)?]),
     });
     let goals = goals.unwrap_or_else(|diagnostic| {
         input.add_diagnostic(*diagnostic);

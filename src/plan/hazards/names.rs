@@ -1,7 +1,8 @@
 //! Hazards of names that do not mean what their author thinks.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use indexmap::IndexSet;
 
 use super::{Cause, Found, Subject};
 use crate::api::{Component, Direction, Entry};
@@ -22,7 +23,7 @@ pub(super) struct Findings {
     never_come: Found,
     never_go: Found,
     /// For an edit, the new offline names that no workload has had a pod for yet.
-    unmatched: Option<BTreeSet<Arc<str>>>,
+    unmatched: Option<Vec<Arc<str>>>,
     unmatched_hint: String,
 }
 
@@ -71,12 +72,14 @@ impl Findings {
 
     fn inspect_edit(&mut self, before: &Component, after: &Component, workload: &Workload) {
         let only_in = |one: &Component, other: &Component| {
-            let mut names = BTreeSet::new();
-            names.extend(one.spec.shape.offline.iter().cloned());
-            for name in other.spec.shape.offline.iter() {
-                names.remove(name);
-            }
-            names
+            let others: IndexSet<&str> = other.spec.shape.offline.iter().map(|name| &**name).collect();
+            one.spec
+                .shape
+                .offline
+                .iter()
+                .filter(|name| !others.contains(&***name))
+                .cloned()
+                .collect::<Vec<_>>()
         };
         let pods = &workload.before.layout;
         let unmatched = self.unmatched.get_or_insert_with(|| only_in(after, before));
@@ -255,8 +258,8 @@ fn unknown_offline_shard(subject: &Subject) -> Option<Diagnostic> {
         return None;
     }
     let shards = subject.context.shards(before);
-    let mut known = BTreeSet::new();
-    known.extend(shards.iter().map(|shard| shard.name.as_str()).chain(had.iter().map(String::as_str)));
+    let known: IndexSet<&str> =
+        shards.iter().map(|shard| &shard.name).chain(had).map(String::as_str).collect();
     let prefix = subject.context.cluster.workload_name(&after.name) + "-";
     let is_unknown =
         |name: &String| !known.contains(name.as_str()) && (!shards.is_empty() || !name.starts_with(&prefix));

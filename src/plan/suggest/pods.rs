@@ -1,8 +1,8 @@
 //! Which names have to be offline for a workload to end with exactly the pods asked for.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::target::Named;
@@ -32,7 +32,7 @@ pub(super) fn choose(
     context: &Context,
     workload: &Workload,
     named: &Named,
-    homes: &BTreeMap<String, Arc<str>>,
+    homes: &IndexMap<String, Arc<str>>,
     choice: &mut Choice,
 ) -> Result<(), Refusal> {
     if !workload.is_named {

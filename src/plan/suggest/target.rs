@@ -1,8 +1,8 @@
 //! From a goal to the edit of the Cluster that reaches it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::pods::{Choice, choose};
@@ -15,6 +15,7 @@ use crate::plan::context::{Context, Refusal};
 use crate::plan::observe::Facts;
 use crate::plan::workloads::{self, Transition};
 use crate::plan::{Fate, Plan, patch};
+use crate::sorting::Arrange;
 use crate::validate::scaling::{offline_hint, pod_hint};
 
 /// What a goal asks of one component, by which its edit is verified.
@@ -85,7 +86,7 @@ pub(super) fn edit<'a>(
         name == pod || (component.spec.is_flat && trailing_ordinal(name) == trailing_ordinal(pod))
     };
     let stays_offline = |name: &&Arc<str>| !named.restored.iter().any(|pod| holds_back(name, pod));
-    choice.offline.sort_unstable();
+    choice.offline.arrange();
     shape.offline = shape
         .offline
         .iter()
@@ -106,7 +107,7 @@ pub(super) fn edit<'a>(
 fn read_names(goal: &Goal) -> Result<Named, Refusal> {
     let sorted = |names: &[String]| {
         let mut names = names.to_vec();
-        names.sort_unstable();
+        names.arrange();
         names.dedup();
         names
     };
@@ -122,7 +123,7 @@ fn read_names(goal: &Goal) -> Result<Named, Refusal> {
         return Err(vec![Diagnostic::new(Code::INVALID_OPTION, "the goal asks for nothing", help)]);
     }
     all.extend(named.kept.iter().cloned());
-    all.sort_unstable();
+    all.arrange();
     if let Some(pair) = all.windows(2).find(|pair| pair[0] == pair[1]) {
         return Err(invalid(
             format!("the goal asks two things of {}", quoted(&pair[0])),
@@ -142,7 +143,7 @@ fn read_names(goal: &Goal) -> Result<Named, Refusal> {
 #[derive(Default)]
 pub(super) struct Survey {
     /// The template of each pod that is removed, replaced, restored or kept.
-    homes: BTreeMap<String, Arc<str>>,
+    homes: IndexMap<String, Arc<str>>,
     knows_leaders: bool,
 }
 
@@ -214,7 +215,7 @@ fn survey(
     }
     wish.staying.extend(leaders.iter().cloned());
     named.kept.extend(leaders);
-    named.kept.sort_unstable();
+    named.kept.arrange();
     named.kept.dedup();
     Ok(survey)
 }
@@ -302,7 +303,7 @@ impl Wish<'_> {
         let shards = plan.shard_changes.as_ref().map_or(&[][..], |shards| &shards.deleted_names);
         let mut gone: Vec<&str> =
             plan.delete.iter().map(|pod| &pod.name).chain(shards).map(String::as_str).collect();
-        gone.sort_unstable();
+        gone.arrange();
         let goes = |name: &&String| gone.binary_search(&name.as_str()).is_ok();
         let comes = |name: &&String| {
             plan.create.iter().any(|pod| pod.name == **name) || self.component.sharding.is_some()
