@@ -5,12 +5,13 @@ use serde_json::Value;
 use crate::api::{keys, label};
 use crate::input::Input;
 
-type Index<'v> = BTreeMap<(&'v str, &'v str), Vec<&'v Value>>;
+type Index<'v> = BTreeMap<String, Vec<&'v Value>>;
 
 /// Whole objects of any kind, by name and by the Cluster that they belong to. A missing namespace,
 /// on either side, matches any.
 #[derive(Default)]
 pub(crate) struct Catalog<'v> {
+    by_kind: Index<'v>,
     by_name: Index<'v>,
     by_cluster: Index<'v>,
 }
@@ -23,9 +24,10 @@ impl<'v> Catalog<'v> {
             // Other projects have kinds named Cluster and Component too.
             if api_version.contains(".kubeblocks.io/") || matches!(api_version, "v1" | "apps/v1") {
                 let kind = text(&object["kind"]);
-                catalog.by_name.entry((kind, name_of(object))).or_default().push(object);
+                catalog.by_kind.entry(kind.to_owned()).or_default().push(object);
+                catalog.by_name.entry(key(kind, name_of(object))).or_default().push(object);
                 if let Some(cluster) = label(object, keys::INSTANCE) {
-                    catalog.by_cluster.entry((kind, cluster)).or_default().push(object);
+                    catalog.by_cluster.entry(key(kind, cluster)).or_default().push(object);
                 }
             }
         }
@@ -43,9 +45,8 @@ impl<'v> Catalog<'v> {
     }
 
     /// The names of all objects of a kind.
-    pub(crate) fn names(&self, kind: &'v str) -> Vec<&'v str> {
-        let keys = self.by_name.range((kind, "")..).map(|(key, _)| *key);
-        keys.take_while(|(other, _)| *other == kind).map(|(_, name)| name).collect()
+    pub(crate) fn names(&self, kind: &str) -> Vec<&'v str> {
+        self.by_kind.get(kind).into_iter().flatten().map(|object| name_of(object)).collect()
     }
 
     /// The objects of a kind that carry a Cluster's label.
@@ -61,10 +62,14 @@ impl<'v> Catalog<'v> {
     }
 }
 
+fn key(kind: &str, name: &str) -> String {
+    [kind, "/", name].concat()
+}
+
 fn find<'v>(index: &Index<'v>, kind: &str, name: &str, namespace: Option<&str>) -> Vec<&'v Value> {
     let is_in_namespace =
         |object: &&Value| namespace_of(object).zip(namespace).is_none_or(|(own, wanted)| own == wanted);
-    index.get(&(kind, name)).into_iter().flatten().copied().filter(is_in_namespace).collect()
+    index.get(&key(kind, name)).into_iter().flatten().copied().filter(is_in_namespace).collect()
 }
 
 /// A string, where anything else counts as empty.

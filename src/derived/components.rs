@@ -34,11 +34,11 @@ pub fn component_def_ref<'c>(cluster: &'c Value, name: &str) -> Option<&'c str> 
 }
 
 /// The components that share each `componentDefRef`, in the Cluster's order.
-pub fn components_by_def_ref(cluster: &Value) -> BTreeMap<&str, Vec<&Value>> {
+pub fn components_by_def_ref(cluster: &Value) -> BTreeMap<String, Vec<&Value>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for component in components(cluster) {
         if let Some(reference) = component["componentDefRef"].as_str() {
-            groups.entry(reference).or_default().push(component);
+            groups.entry(reference.to_owned()).or_default().push(component);
         }
     }
     groups

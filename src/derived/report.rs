@@ -1,9 +1,7 @@
 //! All derived values of the input's Clusters, in one answer.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::components::claim_names_of;
 use super::{Catalog, Lifecycle, PhaseSets, PodCount, RoleHolder, components, name_of, namespace_of, text};
@@ -68,7 +66,7 @@ pub struct DerivedCluster {
     pub components: Vec<DerivedComponent>,
     /// The names of the components that share each `componentDefRef`.
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, string[]>"))]
-    pub components_by_def_ref: BTreeMap<String, Vec<String>>,
+    pub components_by_def_ref: Map<String, Value>,
 }
 
 /// What follows from one component.
@@ -102,7 +100,7 @@ pub struct DerivedComponent {
     pub pods_ready: bool,
     /// The status's messages, by `<Kind>/<name>`.
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, string>"))]
-    pub messages: BTreeMap<String, String>,
+    pub messages: Map<String, Value>,
     /// The roles in the older API's status.
     pub roles: Vec<RoleHolder>,
 }
@@ -140,10 +138,10 @@ struct Deriver<'a> {
 impl Deriver<'_> {
     fn cluster(&mut self, cluster: &Value) -> DerivedCluster {
         let (sets, phase) = (PhaseSets::of(is_legacy(cluster)), text(&cluster["status"]["phase"]));
-        let mut components_by_def_ref = BTreeMap::new();
+        let mut components_by_def_ref = Map::new();
         for (reference, group) in super::components_by_def_ref(cluster) {
-            let names = group.iter().map(|component| text(&component["name"]).to_owned());
-            components_by_def_ref.insert(reference.to_owned(), names.collect());
+            let names = group.iter().map(|component| component["name"].clone());
+            components_by_def_ref.insert(reference, names.collect());
         }
         let is_defined =
             self.catalog.cluster_definition(cluster).is_some() || self.options.workload_type.is_some();
@@ -172,9 +170,9 @@ impl Deriver<'_> {
         let (sets, phase) = (PhaseSets::of(is_legacy(cluster)), text(&status["phase"]));
         let storage_class = self.options.default_storage_class.as_deref();
         let templates = items(&spec["volumeClaimTemplates"]).iter();
-        let mut messages = BTreeMap::new();
+        let mut messages = Map::new();
         for (key, message) in status["message"].as_object().into_iter().flatten() {
-            messages.insert(key.clone(), text(message).to_owned());
+            messages.insert(key.clone(), text(message).into());
         }
         let roles = super::role_holders(cluster, name).unwrap_or_else(|missing| {
             let message = format!("the status of component {} lacks `{missing}`", quoted(name));

@@ -1,6 +1,6 @@
 //! One pass of the operator over a Cluster's status, for each API version.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -33,7 +33,7 @@ impl ClusterStatus {
         for condition in items(&status["conditions"]) {
             let [kind, state, reason, message] =
                 ["type", "status", "reason", "message"].map(|key| text(&condition[key]).to_owned());
-            stored.condition_messages.insert(kind.clone(), message);
+            stored.condition_messages.insert(kind.clone(), message.into());
             stored.conditions.push(Condition { kind, status: state, reason });
         }
         stored
@@ -46,7 +46,7 @@ impl ClusterStatus {
             Some(stored) => *stored = condition,
             None => self.conditions.push(condition),
         }
-        self.condition_messages.insert(kind.to_owned(), message);
+        self.condition_messages.insert(kind.to_owned(), message.into());
     }
 
     fn set_ready(&mut self) {
@@ -85,8 +85,12 @@ impl ClusterStatus {
             let fault = Diagnostic::new(Code::CLUSTER_BEING_DELETED, message, help);
             return Some(fault.at(None, "metadata.deletionTimestamp"));
         } else if !self.components.is_empty() {
-            let names: BTreeSet<&str> = components(cluster).iter().map(|spec| text(&spec["name"])).collect();
-            self.components.retain(|name, _| names.contains(name.as_str()));
+            let stored = std::mem::take(&mut self.components);
+            for name in components(cluster).iter().map(|spec| text(&spec["name"])) {
+                if let Some(part) = stored.get(name) {
+                    self.components.insert(name.to_owned(), part.clone());
+                }
+            }
             self.shardings.clear();
             self.aggregate_legacy();
         }
@@ -146,10 +150,10 @@ impl ClusterStatus {
     fn take_component_phases(&mut self, objects: &[&Value]) {
         let phase = |object: &Value| !text(&object["status"]["phase"]).is_empty();
         let generation = |object: &Value| annotation(object, GENERATION)?.parse::<i64>().ok();
-        let mut shards = BTreeMap::<&str, Vec<&Value>>::new();
+        let mut shards = BTreeMap::<String, Vec<&Value>>::new();
         for object in objects {
             if let Some(sharding) = label(object, keys::SHARDING_NAME) {
-                shards.entry(sharding).or_default().push(object);
+                shards.entry(sharding.to_owned()).or_default().push(object);
                 continue;
             }
             let by_name = name_of(object).strip_prefix(&self.name).and_then(|rest| rest.strip_prefix('-'));
@@ -159,8 +163,7 @@ impl ClusterStatus {
                 part.observed_generation = generation(object).or(part.observed_generation);
             }
         }
-        for (name, shards) in shards.into_iter().filter(|(_, shards)| shards.iter().any(|shard| phase(shard)))
-        {
+        for (name, shards) in shards.iter().filter(|(_, shards)| shards.iter().any(|shard| phase(shard))) {
             let phases: Vec<&str> = shards.iter().map(|shard| text(&shard["status"]["phase"])).collect();
             let part = self.shardings.entry(name.to_owned()).or_default();
             part.phase = sharding_phase(&phases).to_owned();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use crate::diagnostic::Diagnostic;
 
@@ -49,7 +50,7 @@ pub struct ClusterStatus {
     pub conditions: Vec<Condition>,
     /// Each condition's message, by type.
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, string>"))]
-    pub condition_messages: BTreeMap<String, String>,
+    pub condition_messages: Map<String, Value>,
     /// The generation of its spec that the operator has acted on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,

@@ -2,6 +2,7 @@
 
 const QUANTITIES = ["1", "0.5", ".5", "5.", "500m", "1Gi", "1gi", "1GB", "1K", "1k", "1Ki", "1e3", "1E", "1e-1.5"];
 const ODD_QUANTITIES = ["1e", "-1", "+1", "+", ".", "", " 1", "1 Gi", "1mi", "1Ei", "1n", "1u", 1, -1, 0.5, true, {}];
+const TIMES = ["2024-01-01", "2024-01-01T00:00:00", "2024-01-01T00:00:00.25+08:00", "yesterday", "", 1];
 const NAMES = ["", "a", "A", "1", "1a", "a1", "a.b", "a..b", "a-b", "a-", "-a", "a_b", "é", "a\n", "/", "/a b"];
 
 /** Fields that a rule over several fields asks for, though the schema does not. */
@@ -69,6 +70,7 @@ function mutations(schema, path, seen) {
     default: {
       const choices = choicesOf(schema);
       if (choices) return [1, "", "Other", "Halt", "Recreate", "DataScript", "Custom", ...choices];
+      if (schema.format === "date-time") return TIMES;
       const letter = schema.pattern ? "a" : "é";
       const lengths = schema.maxLength ? [schema.maxLength, schema.maxLength + 1] : [300];
       return [1, ...(schema.pattern ? NAMES : [""]), ...lengths.map((length) => letter.repeat(length))];

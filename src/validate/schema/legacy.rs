@@ -84,14 +84,14 @@ fn check_mount_points(references: &Field) {
 }
 
 fn check_service_refs(cluster: &Value, list: &Field) {
-    let mut targets = BTreeMap::<String, String>::new();
+    let mut targets = serde_json::Map::new();
     for component in list.items() {
         for reference in component.get("serviceRefs").items() {
             let effective = effective_service_ref(cluster, reference.value());
             let target =
                 ["namespace", "cluster", "serviceDescriptor"].map(|key| text(&effective[key])).join("/");
             let name = text(&effective["name"]);
-            if *targets.entry(name.to_owned()).or_insert_with(|| target.clone()) != target {
+            if *targets.entry(name).or_insert(target.as_str().into()) != target {
                 let problem = format!("has another target than the earlier reference named {}", quoted(name));
                 reference.report(
                     Code::SERVICE_REF_CONFLICT,
@@ -153,13 +153,14 @@ fn check_logs(component: &Field, definition: &Value, reference: &str) {
 
 fn check_update(list: &Field, old: &[Value], checks_unreleased: bool) {
     const FIXED: &str = "Early builds after 0.7 refuse this; released ones accept it.";
-    let mut unmatched = BTreeMap::<String, usize>::new();
+    let mut positions = BTreeMap::<String, usize>::new();
+    let mut is_kept = vec![false; old.len()];
     for (position, component) in old.iter().enumerate() {
-        unmatched.insert(text(&component["name"]).to_owned(), position);
+        positions.insert(text(&component["name"]).to_owned(), position);
     }
     for component in list.items() {
         let name = text(&component.value()["name"]);
-        let Some(before) = unmatched.remove(name).map(|position| &old[position]) else {
+        let Some(&position) = positions.get(name) else {
             if checks_unreleased {
                 component.report(
                     Code::UNENFORCED_RULE,
@@ -169,6 +170,8 @@ fn check_update(list: &Field, old: &[Value], checks_unreleased: bool) {
             }
             continue;
         };
+        is_kept[position] = true;
+        let before = &old[position];
         let (reference, old_reference) = (component.get("componentDefRef"), &before["componentDefRef"]);
         if checks_unreleased
             && reference.is_set()
@@ -187,8 +190,9 @@ fn check_update(list: &Field, old: &[Value], checks_unreleased: bool) {
             claims.report(Code::CLAIM_TEMPLATE_CHANGED, "changes in more than its sizes", help);
         }
     }
-    if checks_unreleased && !unmatched.is_empty() {
-        let names: Vec<&str> = unmatched.keys().map(String::as_str).collect();
+    let lost = old.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept);
+    let names: Vec<&str> = lost.map(|(component, _)| text(&component["name"])).collect();
+    if checks_unreleased && !names.is_empty() {
         list.report(Code::UNENFORCED_RULE, &format!("loses {}", listed(&names)), FIXED);
     }
 }

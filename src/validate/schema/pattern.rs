@@ -38,7 +38,7 @@ impl Pattern {
             Self::Namespace => is_word(text, b"-", false),
             Self::LabelValue => text.is_empty() || is_word(text, b"._-", true),
             Self::AbsolutePath => text.starts_with('/'),
-            Self::Time => text.parse::<jiff::Timestamp>().is_ok(),
+            Self::Time => is_time(text),
         }
     }
 
@@ -74,6 +74,15 @@ fn is_word(text: &str, inner: &[u8], allows_capitals: bool) -> bool {
     bytes.first().is_some_and(is_plain)
         && bytes.last().is_some_and(is_plain)
         && bytes.iter().all(|byte| is_plain(byte) || inner.contains(byte))
+}
+
+/// Whether this has the shape of an RFC 3339 time.
+fn is_time(text: &str) -> bool {
+    let shape = text.replace(|character: char| character.is_ascii_digit(), "0");
+    shape.strip_prefix("0000-00-00T00:00:00").is_some_and(|rest| {
+        let zone = rest.strip_prefix(".0").map_or(rest, |fraction| fraction.trim_start_matches('0'));
+        matches!(zone, "Z" | "+00:00" | "-00:00")
+    })
 }
 
 /// Whether this can be the key of a label: a short name, with or without a domain and a slash.

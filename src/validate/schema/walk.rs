@@ -1,6 +1,6 @@
 //! Holds an object, with its defaults filled in, against a rule table.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -142,11 +142,12 @@ fn identity(item: &Value, keys: &[&str]) -> String {
 }
 
 fn check_unique(list: &Field, keys: &[&str]) {
-    let mut seen = BTreeSet::new();
+    let mut seen = BTreeMap::<String, usize>::new();
     for item in list.items().filter(|item| keys.iter().all(|key| !item.value()[key].is_null())) {
-        if let Some(repeated) = seen.replace(identity(item.value(), keys)) {
+        let identity = identity(item.value(), keys);
+        if let Some(earlier) = seen.insert(identity.clone(), item.index()) {
             let place = keys.first().map_or(item, |key| item.get(key));
-            let problem = format!("repeats {}", quoted(&repeated));
+            let problem = format!("repeats {} from item {earlier}", quoted(&identity));
             place.report(Code::DUPLICATE_NAME, &problem, "Remove one of the two, or rename it.");
         }
     }
@@ -264,5 +265,5 @@ fn in_key_order<'v>(list: &'v Value, keys: Option<&[&str]>) -> Vec<&'v Value> {
     for item in items(list) {
         by_key.entry(identity(item, keys)).or_default().push(item);
     }
-    by_key.into_values().flatten().collect()
+    by_key.values().flatten().copied().collect()
 }

@@ -93,7 +93,11 @@ fn cluster_text(cluster: &ClusterStatus) -> Result<String, std::fmt::Error> {
         }
     }
     for condition in &cluster.conditions {
-        let message = cluster.condition_messages.get(&condition.kind).filter(|message| !message.is_empty());
+        let message = cluster
+            .condition_messages
+            .get(&condition.kind)
+            .and_then(|message| message.as_str())
+            .filter(|message| !message.is_empty());
         let why = message
             .map_or_else(|| condition.reason.clone(), |message| format!("{} ({message})", condition.reason));
         rows.push([condition.kind.clone(), condition.status.clone(), why]);
