@@ -175,6 +175,13 @@ impl Input {
         &self.documents
     }
 
+    /// The object with that index, or null.
+    pub fn object(&self, document: Option<usize>) -> &Value {
+        document
+            .and_then(|document| self.documents.get(document))
+            .map_or(&Value::Null, |document| &document.value)
+    }
+
     /// The objects that bear on a plan.
     pub fn objects(&self) -> &Objects {
         &self.objects

@@ -209,7 +209,7 @@ impl<'a> Context<'a> {
         Some(Diagnostic::new(
             Code::UNCHECKED,
             message,
-            "Add those objects to the input, or plan with `--live`.",
+            "Add those objects to the input. The command reads them itself with `--live`.",
         ))
     }
 }

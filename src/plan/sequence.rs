@@ -190,9 +190,7 @@ impl<'a> Sequence<'a> {
     }
 
     fn edited_object(&self, position: usize, change: &Change, accepted: &Accepted) -> Value {
-        let object = |document: Option<usize>| {
-            document.map_or(&Value::Null, |document| &self.input.documents()[document].value)
-        };
+        let object = |document| self.input.object(document);
         let standing = &self.present.clusters[position];
         let mut edited = match change {
             Change::Edit(..) => return object(change.document()).clone(),

@@ -287,3 +287,16 @@ fn check(plan: &podplan::plan::Plan, goal: &Goal, before: &BTreeMap<String, Stri
         }
     }
 }
+
+#[test]
+fn a_new_template_takes_its_other_fields_from_a_request_in_the_input() {
+    let text =
+        cluster("replicas: 2") + &request("scaleOut: {newInstances: [{name: ro, labels: {tier: cold}}]}");
+    let suggestion = suggest(&text, json!({"templates": {"ro": 2}}));
+    let entry =
+        Input::from_text(suggestion.text).documents()[0].value["spec"]["horizontalScaling"][0].clone();
+    assert_eq!(
+        entry["scaleOut"],
+        json!({"newInstances": [{"name": "ro", "labels": {"tier": "cold"}, "replicas": 2}]})
+    );
+}

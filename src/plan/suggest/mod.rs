@@ -17,13 +17,14 @@ use target::Wish;
 use super::context::{Budget, Context, Memory, Refusal};
 use super::present::Present;
 use super::{Options, Plan, Report, edit, patch};
-use crate::api::{Cluster, Component, Objects};
+use crate::api::{Cluster, Component, Objects, OpsRequest};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Policy};
 use crate::input::{Input, to_yaml};
 
 /// Finds the smallest request, or Cluster patch, that reaches a goal and touches no other pod.
-/// It works from the present state; changes in the input play no part.
+/// It works from the present state. A request in the input lends only the fields of a new template
+/// that the goal names too.
 ///
 /// ```
 /// let input = podplan::Input::from_text(
@@ -80,7 +81,7 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     first.name.as_deref().map_or(Ok(()), requests::check_name)?;
     let (present, _) = Present::sort_out(input.objects());
     let cluster = choose_cluster(&present, first)?;
-    let object = cluster.meta.document.map_or(&Value::Null, |document| &input.documents()[document].value);
+    let object = input.object(cluster.meta.document);
     let ground = Ground { objects: input.objects(), present: &present, cluster, object };
 
     let mut edited = patch::manifest(object);
@@ -93,7 +94,15 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
                 "Merge them into one.",
             ));
         }
-        wishes.push(ground.planning(|context| target::edit(context, component, goal, &mut edited))?);
+        let is_draft = |request: &&OpsRequest| {
+            request.phase.is_none()
+                && request.cluster == cluster.meta.name
+                && request.entry(&component.name).is_some()
+        };
+        let draft = input.object(
+            input.objects().requests().iter().find(is_draft).and_then(|request| request.meta.document),
+        );
+        wishes.push(ground.planning(|context| target::edit(context, component, goal, draft, &mut edited))?);
     }
     let target = Cluster::read(&edited, None);
     let mut edit_plan = Plan::of_edit(&target);
@@ -111,7 +120,7 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     (suggestion.form, suggestion.text) = (Form::Patch, patch.clone());
     suggestion.patch = Some(patch);
     suggestion.edited_cluster = Some(to_yaml(&edited));
-    match requests::find(&ground, &wishes, &target, &edit_plan, first.name.as_deref()) {
+    match requests::find(&ground, &wishes, (&target, &edited), &edit_plan, first.name.as_deref()) {
         Ok((request, plan)) => {
             let text = to_yaml(&request);
             if first.form == Form::Request {

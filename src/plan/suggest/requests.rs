@@ -4,7 +4,10 @@ use serde_json::{Map, Value, json};
 
 use super::target::Wish;
 use super::{Ground, invalid};
-use crate::api::{Cluster, Component, Direction, OpsRequest, Side, sides_between};
+use crate::api::{
+    Cluster, Component, Direction, OpsRequest, Side, Template, TemplateChange, component_spec, items,
+    sides_between,
+};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Policy, Severity};
 use crate::plan::context::Refusal;
@@ -31,13 +34,19 @@ pub(super) fn check_name(name: &str) -> Result<(), Refusal> {
 pub(super) fn find(
     ground: &Ground,
     wishes: &[Wish],
-    target: &Cluster,
+    (target, edited): (&Cluster, &Value),
     edit: &Plan,
     name: Option<&str>,
 ) -> Result<(Value, Plan), String> {
     let entries = wishes.iter().map(|wish| {
         let after = target.component(&wish.component.name).unwrap_or(wish.component);
-        wish.obstacle.clone().map_or_else(|| smallest_entry(ground, wish.component, after, edit), Err)
+        let templates = component_spec(edited, &after.name).map_or(&[][..], |spec| items(&spec["instances"]));
+        match &wish.obstacle {
+            Some(obstacle) => Err(obstacle.clone()),
+            None => {
+                smallest_entry(ground, candidates(ground, wish.component, after, templates)?, after, edit)
+            }
+        }
     });
     entries.collect::<Result<Vec<_>, _>>().map(|entries| {
         let name = name.map_or_else(|| default_name(ground, &entries), str::to_owned);
@@ -58,7 +67,7 @@ pub(super) fn find(
 
 fn smallest_entry(
     ground: &Ground,
-    before: &Component,
+    candidates: Vec<Value>,
     after: &Component,
     edit: &Plan,
 ) -> Result<Value, String> {
@@ -66,7 +75,7 @@ fn smallest_entry(
     // What holds the edit up too, such as a pod that cannot leave, is no reason to prefer it.
     let is_shared = |found: &Diagnostic| edit.diagnostics.iter().any(|other| other.message == found.message);
     let mut reason = String::new();
-    for entry in candidates(ground, before, after)? {
+    for entry in candidates {
         let plan = plan(ground, &request_object(ground, "trial", vec![entry.clone()]), Stage::Alone);
         let obstacle = plan
             .diagnostics
@@ -89,7 +98,12 @@ fn smallest_entry(
 
 /// Entries that may lead from one spec to the other, from the one that states least to the one that
 /// leaves KubeBlocks nothing to infer.
-fn candidates(ground: &Ground, before: &Component, after: &Component) -> Result<Vec<Value>, String> {
+fn candidates(
+    ground: &Ground,
+    before: &Component,
+    after: &Component,
+    templates: &[Value],
+) -> Result<Vec<Value>, String> {
     let entry = |fields: Vec<(&str, Value)>| {
         let fields = [("componentName", json!(before.name))].into_iter().chain(fields);
         Value::Object(fields.map(|(key, value)| (key.to_owned(), value)).collect())
@@ -121,6 +135,7 @@ fn candidates(ground: &Ground, before: &Component, after: &Component) -> Result<
                     direction.key(),
                     side_object(
                         side,
+                        templates,
                         direction,
                         must_state_counts || stated >> bit & 1 == 1,
                         stated >> (bit + 2) & 1 == 1,
@@ -140,6 +155,7 @@ fn candidates(ground: &Ground, before: &Component, after: &Component) -> Result<
 
 fn side_object(
     side: &Side,
+    templates: &[Value],
     direction: Direction,
     states_count: bool,
     states_templates: bool,
@@ -150,22 +166,16 @@ fn side_object(
     {
         fields.insert("replicaChanges".into(), changes.into());
     }
-    let sized = |name: &str, key: &str, size: i64| {
-        Value::Object([("name".into(), name.into()), (key.into(), size.into())].into_iter().collect())
+    let resized = |change: &TemplateChange| json!({"name": change.name, "replicaChanges": change.changes});
+    let added = |template: &Template| {
+        let mut object = templates.iter().find(|object| object["name"] == *template.name)?.clone();
+        object["replicas"] = template.replicas.into();
+        Some(object)
     };
-    let templates = side.templates.iter().filter(|_| states_templates);
+    let changes = side.templates.iter().filter(|_| states_templates);
     for (key, list) in [
-        (
-            "instances",
-            templates.map(|change| sized(&change.name, "replicaChanges", change.changes)).collect::<Vec<_>>(),
-        ),
-        (
-            "newInstances",
-            side.new_templates
-                .iter()
-                .map(|template| sized(&template.name, "replicas", template.replicas))
-                .collect(),
-        ),
+        ("instances", changes.map(resized).collect::<Vec<_>>()),
+        ("newInstances", side.new_templates.iter().filter_map(added).collect()),
         (direction.names_key(), side.names.iter().map(|name| Value::from(&**name)).collect()),
     ] {
         fields.extend((!list.is_empty()).then(|| (key.to_owned(), list.into())));

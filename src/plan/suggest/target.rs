@@ -39,11 +39,12 @@ pub(super) struct Named {
     pub kept: Vec<String>,
 }
 
-/// Makes the goal's edit in `cluster`.
+/// Makes the goal's edit in `cluster`. New templates take their other fields from the request `draft`.
 pub(super) fn edit<'a>(
     context: &Context,
     component: &'a Component,
     goal: &Goal,
+    draft: &Value,
     cluster: &mut Value,
 ) -> Result<Wish<'a>, Refusal> {
     let mut named = read_names(goal)?;
@@ -94,7 +95,7 @@ pub(super) fn edit<'a>(
         .cloned()
         .chain(choice.offline.iter().map(|name| name.as_str().into()))
         .collect();
-    patch::write(cluster, component, &after, &Value::Null);
+    patch::write(cluster, component, &after, draft);
     for (template, ordinals) in choice.ordinals {
         let index = after.spec.shape.templates.iter().position(|other| other.name == template);
         let field =
