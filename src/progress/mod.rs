@@ -4,6 +4,7 @@
 
 pub(crate) mod applied;
 mod change;
+mod clock;
 mod detail;
 pub(crate) mod object;
 mod pods;
@@ -11,11 +12,11 @@ mod shards;
 mod supplied;
 mod workload;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -105,7 +106,7 @@ pub(crate) struct Tracker<'a> {
 }
 
 /// The details that a request has stored for one component, by key.
-type Stored = BTreeMap<String, Detail>;
+type Stored = IndexMap<String, Detail>;
 
 impl Tracker<'_> {
     /// # Errors

@@ -1,8 +1,9 @@
 //! Reading and editing the parts that every Kubernetes object has.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde_json::{Map, Value};
 
+pub(crate) use super::clock::{later, parse_time, seconds, stamp};
 use crate::api;
 pub(crate) use crate::api::{is_being_deleted, items};
 
@@ -51,19 +52,6 @@ pub(crate) fn is_valid_name(name: &str) -> bool {
 
 pub(crate) fn time(value: &Value) -> Option<Timestamp> {
     parse_time(value.as_str()?)
-}
-
-pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
-    text.parse().ok()
-}
-
-/// A time as Kubernetes stores it, in whole seconds.
-pub(crate) fn stamp(time: Timestamp) -> String {
-    format!("{time:.0}")
-}
-
-pub(crate) fn later(time: Timestamp, seconds: i64) -> Timestamp {
-    time.checked_add(SignedDuration::from_secs(seconds)).unwrap_or(Timestamp::MAX)
 }
 
 /// The field at `path`, made on the way if need be. Unlike indexing, this never panics.

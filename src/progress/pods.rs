@@ -5,11 +5,12 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::change::{WorkloadChange, assignment, listed_pods};
-use super::object::{items, label, later, parse_time};
+use super::object::{items, label, later, parse_time, seconds};
 use super::workload::Workload;
 use super::{ComponentChange, Detail, DetailStatus, Progress, Stored, Tracker};
 use crate::api::keys;
 use crate::instances::{Layout, PodName};
+use crate::sorting::Arrange;
 
 /// The pods that a request waits for in one workload.
 struct Awaited {
@@ -57,7 +58,7 @@ impl Tracker<'_> {
             let others_fail = workload.shares_failure_time && ours_failing.count() < workload.failing.len();
             for ((pod, is_created), is_overtaken) in awaited.pods.into_iter().zip(awaited.is_overtaken) {
                 let (group, key) = (group(moved, is_created), ["Pod/", &pod].concat());
-                let known = stored.remove(&key).filter(|known| known.group == group);
+                let known = stored.swap_remove(&key).filter(|known| known.group == group);
                 let mut detail = known.unwrap_or_else(|| Detail::new(group, key));
                 let status = if !change.is_applied {
                     DetailStatus::Pending
@@ -119,7 +120,8 @@ impl Tracker<'_> {
             let listed = stored.keys().filter_map(|key| key.strip_prefix("Pod/"));
             let mut going = workload.present.clone();
             going.extend(listed.filter(|pod| was_awaited(pod, false)).map(str::to_owned));
-            going.retain(|pod| !after.contains(pod));
+            let mut going: Vec<String> = going.into_iter().filter(|pod| !after.contains(pod)).collect();
+            going.arrange();
             let seen: Vec<_> =
                 coming.map(|pod| (pod, true)).chain(going.into_iter().map(|pod| (pod, false))).collect();
             if !seen.is_empty() {
@@ -152,7 +154,7 @@ impl Tracker<'_> {
             let started = detail.start_time.as_deref().and_then(parse_time).unwrap_or(self.now);
             // A time that another pod's failure has set says nothing of this one.
             let since = since.map_or(started, |since| if others_fail { since.max(started) } else { since });
-            let due = later(since, self.failure_grace.as_secs().try_into().unwrap_or(i64::MAX));
+            let due = later(since, seconds(self.failure_grace));
             if due <= self.now {
                 return DetailStatus::Failed;
             }

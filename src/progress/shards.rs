@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::object::{is_being_deleted, name, time};
 use super::{ComponentChange, Detail, DetailStatus, Progress, Stored, Tracker, shards_of};
+use crate::sorting::Arrange;
 
 impl Tracker<'_> {
     pub(super) fn track_shards(
@@ -54,7 +55,7 @@ impl Tracker<'_> {
         let created = |shard: &Value| time(&shard["metadata"]["creationTimestamp"]);
         let start = time(&self.request["status"]["startTimestamp"]);
         shards.retain(|shard| !is_being_deleted(shard));
-        shards.sort_by(|one, other| (created(one), name(one)).cmp(&(created(other), name(other))));
+        shards.arrange_by(|one, other| (created(one), name(one)).cmp(&(created(other), name(other))));
         // Shards beyond the old count are new even if the API server's clock is behind ours.
         let old = shards.iter().take(from).take_while(|shard| created(shard) < start).count();
         let mut details = Vec::new();
@@ -65,7 +66,7 @@ impl Tracker<'_> {
                 _ => DetailStatus::Processing,
             };
             let key = ["Component/", name(shard)].concat();
-            let mut detail = stored.remove(&key).unwrap_or_else(|| Detail::new(String::new(), key));
+            let mut detail = stored.swap_remove(&key).unwrap_or_else(|| Detail::new(String::new(), key));
             self.update(&mut detail, status, true, change.name());
             details.push(detail);
         }
@@ -83,7 +84,7 @@ impl Tracker<'_> {
         let mut leaving = Vec::new();
         for shard in shards {
             let key = ["Component/", name(shard)].concat();
-            let known = stored.remove(&key);
+            let known = stored.swap_remove(&key);
             if is_being_deleted(shard)
                 && (known.is_some() || time(&shard["metadata"]["deletionTimestamp"]) >= start)
             {
@@ -94,12 +95,13 @@ impl Tracker<'_> {
             }
         }
         leaving.extend(stored.into_values().map(|gone| (gone, DetailStatus::Succeed)));
-        let mut by_key = Stored::new();
+        let mut details = Vec::new();
         for (mut detail, status) in leaving {
             self.update(&mut detail, status, false, change.name());
-            by_key.insert(detail.object_key.clone(), detail);
+            details.push(detail);
         }
-        by_key.into_values().collect()
+        details.arrange_by(|one, other| one.object_key.cmp(&other.object_key));
+        details
     }
 
     /// Gives a detail a status, and the message that goes with it.

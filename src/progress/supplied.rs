@@ -1,8 +1,8 @@
 //! Progress from objects that a user has supplied, rather than from a controller's caches.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -14,15 +14,15 @@ use crate::api::{Cluster, Kind, OpsRequest, keys};
 /// InstanceSets, definitions, Components and Pods, indexed once for any number of requests.
 /// A missing namespace matches any.
 #[derive(Debug, Default)]
-pub struct Supplied<'v>(BTreeMap<(Kind, &'v str), Vec<&'v Value>>);
+pub struct Supplied<'v>(IndexMap<(&'static str, &'v str), Vec<&'v Value>>);
 
 impl<'v> FromIterator<&'v Value> for Supplied<'v> {
     fn from_iter<I: IntoIterator<Item = &'v Value>>(objects: I) -> Self {
         let mut supplied = Self::default();
         for object in objects {
             let key = match Kind::of(object) {
-                Some(kind @ (Kind::InstanceSet | Kind::ComponentDefinition)) => (kind, name(object)),
-                Some(kind @ (Kind::Component | Kind::Pod)) => (kind, label(object, keys::INSTANCE)),
+                Some(kind @ (Kind::InstanceSet | Kind::ComponentDefinition)) => (kind.as_str(), name(object)),
+                Some(kind @ (Kind::Component | Kind::Pod)) => (kind.as_str(), label(object, keys::INSTANCE)),
                 _ => continue,
             };
             supplied.0.entry(key).or_default().push(object);
@@ -66,7 +66,7 @@ impl OfCluster<'_> {
         let is_near = |object: &&&Value| {
             ours.is_empty() || ["", ours].contains(&text(&object["metadata"]["namespace"]))
         };
-        let found = self.supplied.0.get(&(kind, key)).into_iter().flatten();
+        let found = self.supplied.0.get(&(kind.as_str(), key)).into_iter().flatten();
         found.filter(is_near).map(|object| Arc::new(Value::clone(object))).collect()
     }
 }

@@ -1,10 +1,10 @@
 //! Which pods of a component or shard exist, and how they are doing.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::sync::Arc;
 
 use base64::Engine;
+use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -19,12 +19,12 @@ const CONTAINER_TIMEOUT_SECONDS: i64 = 10;
 /// The pods of one component or shard, by name.
 #[derive(Debug, Default)]
 pub(super) struct Workload {
-    pub present: BTreeSet<String>,
-    pub unready: BTreeSet<String>,
-    pub unavailable: BTreeSet<String>,
-    pub with_role: BTreeSet<String>,
+    pub present: IndexSet<String>,
+    pub unready: IndexSet<String>,
+    pub unavailable: IndexSet<String>,
+    pub with_role: IndexSet<String>,
     /// With the time since which each has been failing, if known.
-    pub failing: BTreeMap<String, Option<Timestamp>>,
+    pub failing: IndexMap<String, Option<Timestamp>>,
     /// Whether those times are one time, which tells of the pod that failed first.
     pub shares_failure_time: bool,
     pub declares_roles: bool,
@@ -38,7 +38,7 @@ impl Workload {
         let names = |kind: &str, status: &str| {
             let condition = condition(object, kind);
             if condition["status"] != status || text(&condition["message"]).is_empty() {
-                return Ok(BTreeSet::new());
+                return Ok(IndexSet::new());
             }
             let names = serde_json::from_str(text(&condition["message"])).ok();
             match names {
@@ -99,10 +99,10 @@ fn failing_since(pod: &Value) -> Option<Timestamp> {
 }
 
 /// The keys of a revision map, which KubeBlocks compresses once it is large.
-pub(crate) fn pod_names(revisions: &Value) -> Result<BTreeSet<String>, &'static str> {
+pub(crate) fn pod_names(revisions: &Value) -> Result<IndexSet<String>, &'static str> {
     let keys = |map: &Value| match map {
         Value::Object(map) => Ok(map.keys().cloned().collect()),
-        Value::Null => Ok(BTreeSet::new()),
+        Value::Null => Ok(IndexSet::new()),
         _ => Err("is not a map of pod names"),
     };
     let Some(packed) = revisions.get("zstd") else { return keys(revisions) };

@@ -8,7 +8,7 @@ use crate::api::{OpsRequest, Phase, QUEUE_CAPACITY, QueueEntry};
 use crate::derived::PhaseSets;
 use crate::diagnostic::Code;
 use crate::diagnostic::wording::quoted;
-use crate::progress::object::{annotation, later, parse_time, stamp};
+use crate::progress::object::{annotation, later, parse_time, seconds, stamp};
 
 pub(super) fn admit(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
     if let Some(refusal) = planning::check_request(pass, target) {
@@ -101,7 +101,7 @@ fn cluster_is_up(pass: &mut Pass, target: &Target) -> bool {
     let mut patience = pass.request.precondition_deadline_seconds;
     // The request before it may have succeeded a moment before the Cluster's phase says so.
     if phase == "Updating" && pass.request.phase == Some(Phase::Pending) {
-        patience = patience.max(pass.settings.updating_grace.as_secs().try_into().unwrap_or(i64::MAX));
+        patience = patience.max(seconds(pass.settings.updating_grace));
     }
     let cluster = quoted(&target.key.name);
     if patience > 0 {

@@ -1,7 +1,6 @@
 //! Requests that wait for others to succeed.
 
-use std::collections::BTreeSet;
-
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::pass::Pass;
@@ -52,7 +51,7 @@ pub(super) fn check(pass: &mut Pass) -> Dependencies {
 
 /// Whether `first` is this request, or waits for it through others.
 fn leads_back(pass: &Pass, first: &str) -> bool {
-    let mut seen = BTreeSet::new();
+    let mut seen = IndexSet::new();
     let mut to_visit = vec![first.to_owned()];
     while let Some(name) = to_visit.pop() {
         if name == pass.key.name {

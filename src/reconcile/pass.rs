@@ -16,6 +16,7 @@ use crate::api::{self, OpsRequest, Phase, QueueEntry};
 use crate::progress::Workloads;
 use crate::progress::applied::{APPLIED_ANNOTATION, Mark, read_marks, write_marks};
 use crate::progress::object::{field, is_valid_name, later, merge_patch, name, time, uid, version};
+use crate::sorting::Arrange;
 
 /// Why a pass could not go on. It is tried again.
 pub(super) type Problem = String;
@@ -95,7 +96,7 @@ impl<'a> Pass<'a> {
             request: OpsRequest::read(&object, None),
             observed,
             settings,
-            now: Timestamp::from_second(now.as_second()).unwrap_or(now),
+            now: later(now, 0),
             key,
             object,
             missed: RefCell::default(),
@@ -130,7 +131,7 @@ impl<'a> Pass<'a> {
     /// The objects of the request's Cluster, by name.
     pub fn list(&self, resource: Resource) -> Vec<Arc<Value>> {
         let mut objects = self.observed.of_cluster(resource, &self.key.namespace, &self.request.cluster);
-        objects.sort_by(|one, other| name(one).cmp(name(other)));
+        objects.arrange_by(|one, other| name(one).cmp(name(other)));
         objects
     }
 

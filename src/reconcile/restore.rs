@@ -1,8 +1,8 @@
 //! Scale-out from a Backup: one Restore for each new pod, and the new counts only once all are done.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::pass::{Pass, Problem, Target};
@@ -72,7 +72,7 @@ pub(super) fn advance<'c>(
             let request = apply::take_snapshot(pass, target, status, |name| name == change.name());
             return Ok(recheck(pass, target, &request, change)?.map(|()| Next::default()));
         }
-        let mut names = BTreeSet::new();
+        let mut names = IndexSet::new();
         if let Some(second) = needed.iter().find(|needed| !names.insert(&needed.name)) {
             let (pod, restore) = (quoted(&second.pod.name), quoted(&second.name));
             return Ok(Err(format!(

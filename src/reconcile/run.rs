@@ -3,10 +3,11 @@
 use super::pass::{Pass, Problem, Target};
 use super::status::{Condition, Status};
 use super::{Resource, ending, restore};
-use crate::api::Phase;
+use crate::api::{OpsRequest, Phase, QueueEntry};
+use crate::derived::PhaseSets;
 use crate::diagnostic::wording::{listed, quoted};
 use crate::progress::applied::Mark;
-use crate::progress::object::text;
+use crate::progress::object::{later, parse_time, seconds, text, time};
 use crate::progress::{ComponentChange, Progress, Tracker, changes};
 
 /// Beyond this many, a stale cache would have been caught out already.
@@ -57,7 +58,11 @@ pub(super) fn run(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
     if let Some(progress) = progress.as_ref().ok().filter(|progress| progress.is_over() && !has_restores_left)
     {
         let status = status(pass);
-        conclude(pass, target, status, progress);
+        if progress.failed.is_empty() && holds_for_the_next(pass, target, progress) {
+            pass.save(status);
+        } else {
+            conclude(pass, target, status, progress);
+        }
         return Ok(());
     }
     if ending::time_out(pass, target, status) {
@@ -93,6 +98,27 @@ fn track(pass: &Pass, target: &Target, changes: &[ComponentChange]) -> Result<Pr
         failure_grace: pass.settings.failure_grace,
     };
     tracker.track(changes)
+}
+
+/// KubeBlocks fails a request of another type whose turn comes while the Cluster is still `Updating`,
+/// and cancels all behind it. So with one waiting, a request ends only once the Cluster has caught up
+/// with its pods, or the grace has passed.
+fn holds_for_the_next(pass: &mut Pass, target: &Target, progress: &Progress) -> bool {
+    let is_other = |entry: &QueueEntry| {
+        entry.is_waiting && !entry.queues_by_itself && entry.request_type != OpsRequest::SCALING
+    };
+    let generation = target.object["metadata"]["generation"].as_i64();
+    let is_behind =
+        target.object["status"]["observedGeneration"].as_i64().is_some_and(|seen| Some(seen) < generation);
+    let is_up = PhaseSets::V1.cluster_up.contains(&target.cluster.phase.as_deref().unwrap_or_default());
+    if (is_up && !is_behind) || !target.queue.iter().any(is_other) {
+        return false;
+    }
+    let details = progress.components.iter().flat_map(|component| &component.details);
+    let ends = details.filter_map(|detail| parse_time(detail.end_time.as_deref()?));
+    let starts = ["startTimestamp", "cancelTimestamp"].map(|key| time(&pass.object["status"][key]));
+    let last = ends.chain(starts.into_iter().flatten()).max();
+    last.is_some_and(|last| !pass.is_due(later(last, seconds(pass.settings.updating_grace))))
 }
 
 fn conclude(pass: &mut Pass, target: &Target, mut status: Status, progress: &Progress) {

@@ -33,7 +33,7 @@ pub struct Settings {
     pub default_storage_class: Option<String>,
     /// How long a new pod must have been failing before it counts as failed.
     pub failure_grace: Duration,
-    /// How long a request that has queued waits for the Cluster to stop `Updating`.
+    /// How long the queue waits, between two requests, for the Cluster to stop `Updating`.
     pub updating_grace: Duration,
 }
 

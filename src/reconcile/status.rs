@@ -101,18 +101,22 @@ impl Status {
             "type": kind, "status": status, "reason": reason, "message": message, "lastTransitionTime": stamp(self.now),
         });
         let conditions = field(&mut self.value, &["conditions"]);
-        let Some(old) =
-            conditions.as_array_mut().and_then(|all| all.iter_mut().find(|old| old["type"] == kind))
-        else {
-            push(conditions, condition);
-            return true;
-        };
-        if old["status"] == status && old["lastTransitionTime"].is_string() {
-            condition["lastTransitionTime"] = old["lastTransitionTime"].clone();
+        let old = conditions.as_array_mut().and_then(|all| all.iter_mut().find(|old| old["type"] == kind));
+        if let Some(old) = old {
+            if old["status"] == status && old["lastTransitionTime"].is_string() {
+                condition["lastTransitionTime"] = old["lastTransitionTime"].clone();
+            }
+            if old["reason"] == reason {
+                *old = condition;
+                return false;
+            }
         }
-        let is_new = old["reason"] != reason;
-        *old = condition;
-        is_new
+        // People and programs take the last condition for the latest news.
+        if let Some(all) = conditions.as_array_mut() {
+            all.retain(|old| old["type"] != kind);
+        }
+        push(conditions, condition);
+        true
     }
 
     /// Forgets the progress of a scale that is about to be rolled back.

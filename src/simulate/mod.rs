@@ -12,7 +12,7 @@ use serde_json::Value;
 
 // For the crash tests, which take the same store and model through faults. Not a stable interface.
 pub use timeline::{
-    Actor, PodChange, PodState, RequestState, SimulateOptions, Simulation, TimelineEvent, TimelineStep,
+    Actor, PodState, PodUpdate, RequestState, SimulateOptions, Simulation, TimelineEvent, TimelineStep,
 };
 #[doc(hidden)]
 pub use {
@@ -26,6 +26,7 @@ use crate::diagnostic::{Code, Diagnostic, has_errors};
 use crate::input::{File, Input};
 use crate::plan::{ChangeKind, Options, Plan, plan};
 use crate::reconcile::{Mode, Settings};
+use crate::sorting::Arrange;
 use model::MAX_PODS;
 use recorder::Recorder;
 use run::{Extras, MAX_STEPS, Move, Run};
@@ -190,7 +191,7 @@ impl<'i> Director<'i> {
         components.extend(
             requests.iter().flat_map(|request| &request.entries).map(|entry| entry.component.clone()),
         );
-        components.sort_unstable();
+        components.arrange();
         components.dedup();
 
         let mut initial =

@@ -2,8 +2,8 @@
 //! report a Cluster's phase. It names pods as the planner does.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::workload::Workload;
@@ -44,7 +44,7 @@ pub struct Model {
     pub fail_restore: bool,
     cluster: Key,
     components: Vec<String>,
-    workloads: BTreeMap<String, Workload>,
+    workloads: IndexMap<String, Workload>,
     /// Whether the Cluster's status is the model's to write. Until then it stays as the input gave it.
     is_active: bool,
     first_generation: Value,
@@ -70,7 +70,7 @@ impl Model {
             first_generation: store.get(&cluster).unwrap_or_default()["metadata"]["generation"].clone(),
             cluster,
             components: components.clone(),
-            workloads: BTreeMap::new(),
+            workloads: IndexMap::new(),
             is_active: is_under_way || matches!(initial.phase.as_deref(), Some("Creating" | "Updating")),
             shards_made: 0,
         };
@@ -128,7 +128,7 @@ impl Model {
                 }
                 let is_gone = spec.is_none() && workload.pods.is_empty();
                 if is_gone {
-                    self.workloads.remove(&name);
+                    self.workloads.swap_remove(&name);
                     store.delete(&self.key(Resource::InstanceSet, &name));
                     store.patch(
                         &self.key(Resource::Component, &name),
@@ -173,7 +173,7 @@ impl Model {
         let mut existing = store.of_cluster(Resource::Component, &self.cluster.namespace, &self.cluster.name);
         existing.retain(|shard| label(shard, keys::SHARDING_NAME) == owner);
         let existing: Vec<Shard> = existing.iter().map(|shard| Shard::read(shard)).collect();
-        let mut wanted = BTreeMap::new();
+        let mut wanted = IndexMap::new();
         if let Some(plain) = component.filter(|component| component.sharding.is_none()) {
             wanted.insert(stem.clone(), Some(Cow::Borrowed(&plain.spec)));
         } else if self.workloads.contains_key(&stem) {

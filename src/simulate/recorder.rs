@@ -1,12 +1,11 @@
 //! Turns what happens in the store into steps of the timeline.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::model::Tick;
-use super::{Actor, PodChange, PodState, RequestState, Store, TimelineEvent, TimelineStep};
+use super::{Actor, PodState, PodUpdate, RequestState, Store, TimelineEvent, TimelineStep};
 use crate::api::{Phase, read_queue};
 use crate::diagnostic::wording::{counted, joined};
 use crate::progress::Detail;
@@ -23,7 +22,7 @@ pub(super) struct Recorder<'t> {
     offset: u32,
     /// In the order in which they came. One that has been deleted keeps its last state.
     pub requests: Vec<RequestState>,
-    pods: BTreeMap<String, (PodState, &'static str)>,
+    pods: IndexMap<String, (PodState, &'static str)>,
 }
 
 impl<'t> Recorder<'t> {
@@ -35,7 +34,7 @@ impl<'t> Recorder<'t> {
     ) -> Self {
         let offset = timeline.last().map_or(0, |last| last.time);
         let mut recorder =
-            Self { timeline, cluster, start, offset, requests: Vec::new(), pods: BTreeMap::new() };
+            Self { timeline, cluster, start, offset, requests: Vec::new(), pods: IndexMap::new() };
         for (pod, state) in pods {
             recorder.pods.insert(pod.to_owned(), (state, ""));
         }
@@ -80,7 +79,7 @@ impl<'t> Recorder<'t> {
         for (name, component, state) in tick.pods {
             let known = self.pods.entry(name.clone()).or_insert((state, ""));
             known.0 = state;
-            changes.push(PodChange { name, component, state, progress: known.1.to_owned() });
+            changes.push(PodUpdate { name, component, state, progress: known.1.to_owned() });
         }
         self.record(store, Actor::Workload, sentences.join(" "), changes, &[]);
     }
@@ -110,7 +109,7 @@ impl<'t> Recorder<'t> {
         );
     }
 
-    fn progress_of_pods(&mut self, request: &Value) -> Vec<PodChange> {
+    fn progress_of_pods(&mut self, request: &Value) -> Vec<PodUpdate> {
         let mut changes = Vec::new();
         for (component, status) in request["status"]["components"].as_object().into_iter().flatten() {
             for detail in Detail::read_all(&status["progressDetails"]) {
@@ -119,7 +118,7 @@ impl<'t> Recorder<'t> {
                 if *progress != detail.status.as_str() {
                     *progress = detail.status.as_str();
                     let (name, component) = (name.to_owned(), component.clone());
-                    changes.push(PodChange {
+                    changes.push(PodUpdate {
                         name,
                         component,
                         state: *state,
@@ -150,7 +149,7 @@ impl<'t> Recorder<'t> {
         store: &Store,
         actor: Actor,
         summary: String,
-        pods: Vec<PodChange>,
+        pods: Vec<PodUpdate>,
         events: &[Event],
     ) {
         self.refresh(store);

@@ -1,14 +1,15 @@
 //! An API server in memory, with as much of Kubernetes' behaviour as the state machine depends on.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::api::keys;
 use crate::progress::object::{field, is_being_deleted, items, label, remove, stamp, text, uid, version};
 use crate::reconcile::{Action, Change, Key, Observed, Resource};
+use crate::sorting::Arrange;
 
 /// Objects with versions, generations and finalizers, and a clock. A clone shares the objects, and so
 /// serves as a cache that has stopped following.
@@ -17,7 +18,7 @@ pub struct Store {
     /// The time.
     pub now: Timestamp,
     /// The objects. Change them through the methods, which keep their versions.
-    pub objects: BTreeMap<Key, Arc<Value>>,
+    pub objects: IndexMap<Key, Arc<Value>>,
     revision: u64,
 }
 
@@ -114,19 +115,17 @@ impl Store {
     }
 
     /// The objects of one kind in a namespace, by name.
-    pub fn list<'s>(
-        &'s self,
-        resource: Resource,
-        namespace: &'s str,
-    ) -> impl Iterator<Item = (&'s Key, &'s Arc<Value>)> {
-        let from_first = self.objects.range(Key::new(resource, namespace, "")..);
-        from_first.take_while(move |(key, _)| key.resource == resource && key.namespace == namespace)
+    pub fn list(&self, resource: Resource, namespace: &str) -> std::vec::IntoIter<(&Key, &Arc<Value>)> {
+        let is_listed = |(key, _): &(&Key, _)| key.resource == resource && key.namespace == namespace;
+        let mut objects: Vec<_> = self.objects.iter().filter(is_listed).collect();
+        objects.arrange_by(|(one, _), (other, _)| one.name.cmp(&other.name));
+        objects.into_iter()
     }
 
     fn put(&mut self, key: Key, mut object: Value) {
         self.revision += 1;
         if is_being_deleted(&object) && items(&object["metadata"]["finalizers"]).is_empty() {
-            self.objects.remove(&key);
+            self.objects.swap_remove(&key);
         } else {
             *field(&mut object, &["metadata", "resourceVersion"]) = self.revision.to_string().into();
             self.objects.insert(key, Arc::new(object));

@@ -65,7 +65,7 @@ pub struct TimelineStep {
     /// That Cluster's requests.
     pub requests: Vec<RequestState>,
     /// The pods whose state or progress changed in this step. Others stay as they were.
-    pub pods: Vec<PodChange>,
+    pub pods: Vec<PodUpdate>,
     /// The events recorded in this step.
     pub events: Vec<TimelineEvent>,
 }
@@ -105,7 +105,7 @@ pub struct RequestState {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct PodChange {
+pub struct PodUpdate {
     /// Its name.
     pub name: String,
     /// Its component or sharding.

@@ -1,7 +1,6 @@
 //! The simulated pods of one component or shard, and the InstanceSet status that tells of them.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::PodState;
@@ -13,9 +12,9 @@ const MOST_MOVED_SINGLY: usize = 4;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Workload {
-    pub pods: BTreeMap<String, PodState>,
+    pub pods: IndexMap<String, PodState>,
     /// The roles that the input gave. Other ready pods hold `usual_role`.
-    pub roles: BTreeMap<String, String>,
+    pub roles: IndexMap<String, String>,
     pub usual_role: Option<String>,
     /// For flat ordinals.
     pub assignment: Option<Assignment>,
@@ -47,13 +46,12 @@ impl Workload {
             }
         }
         for (pod, state) in &changes {
+            self.pods.insert(pod.clone(), *state);
             if *state == PodState::Absent {
-                self.pods.remove(pod);
-                self.roles.remove(pod);
-            } else {
-                self.pods.insert(pod.clone(), *state);
+                self.roles.swap_remove(pod);
             }
         }
+        self.pods.retain(|_, state| *state != PodState::Absent);
         changes
     }
 
