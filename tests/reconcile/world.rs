@@ -239,7 +239,9 @@ impl World {
     }
 
     pub fn pods(&self, prefix: &str) -> Vec<&str> {
-        self.model.pods().filter_map(|(pod, _)| pod.strip_prefix(prefix)).collect()
+        let mut pods: Vec<&str> = self.model.pods().filter_map(|(pod, _)| pod.strip_prefix(prefix)).collect();
+        pods.sort_unstable();
+        pods
     }
 
     /// Each condition as `type status reason`.
