@@ -32,7 +32,7 @@ async function assertFitsWidth({ page }, what) {
 const focused = ({ page }) =>
   page.evaluate(() => {
     const element = document.activeElement.shadowRoot?.activeElement ?? document.activeElement;
-    return element.ariaLabel ?? element.innerText;
+    return element.ariaLabel ?? element.textContent;
   });
 
 async function tabTo(workbench, name, key = "Tab") {

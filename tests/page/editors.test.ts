@@ -64,7 +64,7 @@ pageTest("a click on a diagnostic goes to its line, in the right editor", async 
     await workbench.region("Present state editor").boundingBox(),
   ];
   assert.ok(box.y > pane.y && box.y + box.height <= pane.y + pane.height);
-  await workbench.button(`Go to line ${lineOf(state, "tabbed")} of the present state`).waitFor();
+  await workbench.button(`Go to state:${lineOf(state, "tabbed")}`).waitFor();
 });
 
 pageTest("while the text is broken the last good picture stays, marked as stale", async (workbench) => {

@@ -38,12 +38,12 @@ pageTest("every example shows the pods and hazards that the package gives", asyn
 pageTest("a pod shows its role, readiness and disk, and says why it goes", async (workbench) => {
   await workbench.chooseExample(EXAMPLES["lose-primary"]);
   assert.equal(
-    await workbench.tile("billing-pg-0").getAttribute("aria-label"),
+    await workbench.tile("billing-pg-0").textContent(),
     "billing-pg-0, kept, secondary, ready, disk 50Gi",
   );
   assert.match(
-    await workbench.tile("billing-pg-2").innerText(),
-    /Deleted\s+pg-\s*2\s+primary\s+ready\s+50Gi/,
+    await workbench.tile("billing-pg-2").textContent(),
+    /^billing-pg-2, deleted, primary, ready, disk 50Gi deleted, named in a hazard/,
   );
   await workbench.tile("billing-pg-2").click();
   const details = await workbench.region("Selected pod").innerText();
@@ -74,7 +74,7 @@ pageTest("each fate has its own label, mark and outline, not only a colour", asy
   });
   const looks = await workbench.page.locator(".tile").evaluateAll((tiles) =>
     tiles.map((tile) => ({
-      label: tile.querySelector(".tile-fate").textContent,
+      label: tile.querySelector(".tile-fate").lastChild.textContent,
       mark: tile.querySelector("path").getAttribute("d"),
       outline: `${getComputedStyle(tile).borderStyle} ${getComputedStyle(tile).borderRadius}`,
     })),
@@ -135,9 +135,7 @@ pageTest("16,384 replicas fold into a few tiles, from which any pod can be reach
   assert.equal((await workbench.figures()).Pods, "16,384 → 16,383");
   assert.equal((await workbench.tiles()).length, 3);
 
-  await workbench.page
-    .getByRole("button", { name: "shop-db-0 to 4999: 4,750 kept, 250 offline. Unfold" })
-    .click();
+  await workbench.page.getByText("Unfold shop-db-0 to 4999, 4,750 kept, and 250 offline").click();
   assert.deepEqual(await workbench.pods("offline"), ["shop-db-1"]);
 
   await workbench.page.getByRole("searchbox").fill("db-12345");

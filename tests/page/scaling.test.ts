@@ -42,6 +42,15 @@ pageTest("scaling by hand goes on from a typed request, and says that it rewrote
   assert.equal(await workbench.text("Change"), example("offline-pod").change);
 });
 
+pageTest("a typed request's new template keeps its resources and disks", async (workbench) => {
+  await workbench.chooseExample(EXAMPLES["mixed-templates"]);
+  const [typed] = await entries(workbench);
+  await workbench.button("More replicas of pg").click();
+  await workbench.button("More replicas of pg").click();
+  assert.equal((await workbench.figures()).Pods, "4 → 8");
+  assert.deepEqual((await entries(workbench))[0].scaleOut.newInstances, typed.scaleOut.newInstances);
+});
+
 pageTest("keeping the pod that goes leaves no change", async (workbench) => {
   await workbench.act("shop-mysql-1", "Keep");
   assert.equal(await workbench.verdict(), "No change yet");

@@ -59,7 +59,7 @@ export class Workbench {
 
   /** What a screen reader says of each tile. */
   tiles(): Promise<string[]> {
-    return this.page.locator(".tile").evaluateAll((tiles) => tiles.map((tile) => tile.ariaLabel ?? ""));
+    return this.page.locator(".tile").allTextContents();
   }
 
   /** The pods that are drawn with a fate. */

@@ -99,7 +99,11 @@ export function Inspector({ pod, view }: { pod: Pod; view: MapView }) {
             type="button"
             class="button"
             aria-pressed={playback.failing.includes(pod.name)}
-            onClick={() => playback.toggleFailure(pod.name)}
+            onClick={fromTile(() => {
+              // The timeline needs the room.
+              view.select(undefined);
+              playback.toggleFailure(pod.name);
+            })}
           >
             <Icon name="play" />
             This pod fails

@@ -77,7 +77,7 @@ export function PodMap({ scene: { plan }, map, isStale, scaler, playback }: PodM
             view={view}
           />
         ))}
-        {!selected && (
+        {!selected && !playback.simulation && (
           <p class="hint muted">
             {typeof scaler === "string"
               ? scaler

@@ -1,7 +1,8 @@
 import type { Fate, ObservedPod } from "podplan";
+import type { ComponentChildren } from "preact";
 import { LIVE_STATES } from "../timeline/frame.ts";
 import { Icon, type IconName } from "../ui/icon.tsx";
-import { formatCount, plural } from "../ui/words.tsx";
+import { formatCount, Unseen } from "../ui/words.tsx";
 import type { Cell } from "./fold.ts";
 import { disksOf, type FateCounts, type Pod, podId } from "./pods.ts";
 import type { MapView } from "./view.ts";
@@ -38,23 +39,18 @@ interface TileProps {
 export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TileProps) {
   const tabIndex = isTabStop ? 0 : -1;
   if (cell.size > 1) {
-    const counts = describeCounts(cell.counts);
     return (
-      <button
-        type="button"
-        class={`tile folded fate-${cell.fate}`}
-        tabIndex={tabIndex}
-        aria-label={`${pod.name} to ${cell.last}: ${counts.join(", ")}. Unfold`}
-        onClick={onUnfold}
-      >
-        <span class="tile-fate">
-          <Icon name={FATE_ICONS[cell.fate]} />
-          {counts.length > 1 ? plural(cell.size, "name") : counts[0]}
-        </span>
+      <button type="button" class={`tile folded fate-${cell.fate}`} tabIndex={tabIndex} onClick={onUnfold}>
         <span class="tile-name">
-          {cell.first} … {cell.last}
+          <Unseen>Unfold {pod.group.prefix}</Unseen>
+          {cell.first} to {cell.last}
         </span>
-        {counts.length > 1 && counts.map((count) => <span class="tile-line">{count}</span>)}
+        <Line class="tile-fate" icon={FATE_ICONS[cell.fate]}>
+          {formatCount(cell.counts[cell.fate])} {cell.fate}
+        </Line>
+        {describeCounts({ ...cell.counts, [cell.fate]: 0 }).map((count) => (
+          <Line>and {count}</Line>
+        ))}
         <FoldProgress cell={cell} pod={pod} view={view} />
       </button>
     );
@@ -64,7 +60,7 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
   const isSelected = view.selected !== undefined && podId(view.selected) === id;
   const isFlagged = view.index.flagged.has(pod.name);
   const live = view.playback.frame?.pods.get(pod.name);
-  const waits = view.playback.frame !== undefined && !live && pod.fate === "created";
+  const waits = view.playback.frame !== undefined && !live && pod.fate === "created" && pod.workload.named;
   const state = waits ? "absent" : live?.state;
   const condition = state
     ? LIVE_STATES[state]
@@ -72,15 +68,7 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
       ? undefined
       : readiness(observed.ready);
   const disks = disksOf(pod, view.index);
-  const label = [
-    pod.name,
-    pod.fate,
-    observed?.role,
-    condition,
-    live?.progress,
-    ...disks.map(({ size, fate }) => ["disk", size, fate].filter(Boolean).join(" ")),
-    isFlagged && "named in a hazard or an error",
-  ];
+  const clusterPrefix = pod.name.slice(0, view.cluster.length + 1);
   return (
     <button
       type="button"
@@ -88,45 +76,67 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
       data-live={state}
       tabIndex={tabIndex}
       title={pod.name}
-      aria-label={label.filter(Boolean).join(", ")}
       aria-pressed={isSelected}
       onClick={() => view.select(isSelected ? undefined : id)}
     >
-      <span class="tile-fate">
-        <Icon name={FATE_ICONS[pod.fate]} />
-        {pod.fate}
-        {isFlagged && (
-          <span class="tile-flag">
-            <Icon name="warning" />
-          </span>
-        )}
-      </span>
       <span class="tile-name">
-        <span class="tile-prefix">{pod.group.prefix.slice(view.cluster.length + 1)}</span>
-        {pod.ordinal}
+        <Unseen>{clusterPrefix}</Unseen>
+        {pod.name.slice(clusterPrefix.length)}
       </span>
+      <Line class="tile-fate" icon={FATE_ICONS[pod.fate]}>
+        {pod.fate}
+      </Line>
       {observed?.role && (
-        <span class={observed.leader ? "tile-line leader" : "tile-line"}>
-          <Icon name={observed.leader ? "leader" : "member"} />
+        <Line
+          class={observed.leader ? "tile-line leader" : "tile-line"}
+          icon={observed.leader ? "leader" : "member"}
+        >
           <span>{observed.role}</span>
-        </span>
+        </Line>
       )}
       {condition && (
-        <span class="tile-line">
+        <Line>
           <Condition word={condition} />
-        </span>
+        </Line>
       )}
       {disks.length > 0 && (
-        <span class="tile-line tile-disks">
-          <Icon name="disk" />
-          {disks.slice(0, DRAWN_DISKS).map(({ size, fate }) => (
-            <span class={fate && `disk-${fate}`}>{size ?? "disk"}</span>
+        <Line class="tile-line tile-disks" icon="disk">
+          {disks.slice(0, DRAWN_DISKS).map(({ size, fate }, position) => (
+            <span class={fate && `disk-${fate}`}>
+              <Unseen>{position > 0 && ", "}disk </Unseen>
+              {size ?? "?"}
+              {fate && (fate === pod.fate ? <Unseen> {fate}</Unseen> : ` ${fate}`)}
+            </span>
           ))}
-          {disks.length > DRAWN_DISKS && `+${disks.length - DRAWN_DISKS}`}
-        </span>
+          {disks.length > DRAWN_DISKS && ` +${disks.length - DRAWN_DISKS}`}
+        </Line>
       )}
-      {live?.progress && <span class={`tile-progress phase-${live.progress}`}>{live.progress}</span>}
+      {live?.progress && <Line class={`tile-progress phase-${live.progress}`}>{live.progress}</Line>}
+      {isFlagged && (
+        <Line class="tile-flag" icon="warning">
+          <Unseen>named in a hazard or an error</Unseen>
+        </Line>
+      )}
     </button>
+  );
+}
+
+/** One fact of a tile. Read aloud, the facts make a list after the pod's name. */
+function Line({
+  class: className = "tile-line",
+  icon,
+  children,
+}: {
+  class?: string;
+  icon?: IconName;
+  children: ComponentChildren;
+}) {
+  return (
+    <span class={className}>
+      <Unseen>, </Unseen>
+      {icon && <Icon name={icon} />}
+      {children}
+    </span>
   );
 }
 
@@ -147,5 +157,5 @@ function FoldProgress({ cell, pod, view }: Pick<TileProps, "cell" | "pod" | "vie
   for (let ordinal = cell.first; ordinal <= cell.last; ordinal++) {
     if (pods.get(`${pod.group.prefix}${ordinal}`)?.progress === "Succeed") done++;
   }
-  return <span class="tile-progress">{formatCount(done)} done</span>;
+  return <Line class="tile-progress">{formatCount(done)} done</Line>;
 }

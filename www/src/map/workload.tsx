@@ -1,7 +1,6 @@
 import type { ComponentMap, GroupMap, ObservedPod, WorkloadMap } from "podplan";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { plural } from "../ui/words.tsx";
 import { fold, unfold } from "./fold.ts";
 import { ordinalIn } from "./pods.ts";
 import { Tile } from "./tile.tsx";
@@ -38,10 +37,12 @@ export function Workload({ workload, component, view, isEntry, stepperFor }: Wor
           <Tiles {...{ group, workload, component, view, observed, notable }} isEntry={group === entry} />
         );
         return hasTemplates ? (
-          <div key={group.template} class="group" role="group" aria-label={title}>
+          <div key={group.template} class="group template" role="group" aria-label={title}>
             <div class="group-head">
-              <span class="muted">{group.template ? "Template" : "Default template"}</span>
-              <span class="name">{group.template}</span>
+              <span>
+                <span class="name">{group.template}</span>{" "}
+                <span class="muted">{group.template ? "template" : "Default template"}</span>
+              </span>
               {group.template && stepperFor?.(group.template)}
             </div>
             {pods}
@@ -67,7 +68,7 @@ function Tiles({ group, workload, component, view, observed, notable, isEntry }:
   const selected = view.selected?.group === group ? [view.selected.ordinal] : [];
   const pinned = notable.flatMap((name) => ordinalIn(group, name) ?? []).slice(0, MOST_NOTABLE);
   const cells = fold(group.runs, [...selected, ...pinned, ...unfolded]);
-  if (cells.length === 0) return <p class="no-pods muted">{plural(0, "pod")}</p>;
+  if (cells.length === 0) return <p class="no-pods muted">No pods</p>;
 
   const tabStop =
     view.selected?.component === component ? selected[0] : isEntry ? cells[0]?.first : undefined;

@@ -16,7 +16,7 @@ export function Consequences({ plan, isStale }: { plan: Plan; isStale: boolean }
   const claims = CLAIM_FATES.flatMap((fate) =>
     plan.components.flatMap(({ volumes }) => volumes[fate.list].map((volume) => ({ fate, volume }))),
   );
-  const className = isStale ? "stale" : undefined;
+  const className = isStale ? "stale" : "";
   return (
     <>
       {plan.aborts.length > 0 && (
@@ -26,7 +26,7 @@ export function Consequences({ plan, isStale }: { plan: Plan; isStale: boolean }
         </section>
       )}
       {claims.length > 0 && (
-        <section aria-label="Disks" class={className}>
+        <section aria-label="Disks" class={`disks ${className}`}>
           <h2 class="rail-heading">
             Disks <span class="count">{formatCount(claims.length)}</span>
           </h2>

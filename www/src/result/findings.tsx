@@ -1,8 +1,8 @@
 import type { Diagnostic, Severity, Source } from "podplan";
 import { Icon } from "../ui/icon.tsx";
 import { Paged } from "../ui/paged.tsx";
-import { formatCount, Prose } from "../ui/words.tsx";
-import { SIDE_TITLES, sideOfFile } from "../workspace/workspace.ts";
+import { formatCount, Prose, Unseen } from "../ui/words.tsx";
+import { sideOfFile } from "../workspace/workspace.ts";
 import type { Outcome } from "./use-outcome.ts";
 
 const HEADINGS: readonly (readonly [Severity, string])[] = [
@@ -58,11 +58,8 @@ function Finding({ diagnostic, onReveal }: { diagnostic: Diagnostic; onReveal(so
         <Icon name={severity} />
         <span class="finding-code">{code}</span>
         {side && (
-          <button
-            type="button"
-            class="link"
-            aria-label={`Go to line ${source.line} of the ${SIDE_TITLES[side].toLowerCase()}`}
-          >
+          <button type="button" class="link">
+            <Unseen>Go to </Unseen>
             {side}:{source.line}
           </button>
         )}

@@ -76,7 +76,7 @@ export class Scaler {
         ) ?? []
       );
     });
-    return goals.length > 0 ? suggest(filesOf({ ...this.#workspace, change: "" }), goals) : undefined;
+    return goals.length > 0 ? suggest(filesOf(this.#workspace), goals) : undefined;
   }
 
   #podChoices({ name, fate, group: { template, runs }, component }: Pod): Record<string, Target> {

@@ -16,7 +16,7 @@ export function Stepper({ label, subject, before, after, onChange }: StepperProp
   // The field goes back to the plan's count, which changes only if the new one can be reached.
   const commit = (input: HTMLInputElement) => {
     const typed = input.value.trim().replaceAll(",", "");
-    input.value = String(after);
+    input.value = formatCount(after);
     if (/^\d{1,9}$/.test(typed) && Number(typed) !== after) onChange?.(Number(typed));
   };
   const onKeyDown = (event: KeyboardEvent) => {
@@ -29,7 +29,7 @@ export function Stepper({ label, subject, before, after, onChange }: StepperProp
   return (
     <div class="stepper" role="group" aria-label={subject}>
       {label && <span class="muted">{label}</span>}
-      {before !== after && <span class="before">{formatCount(before)} →</span>}
+      <span class="before">{formatCount(before)} →</span>
       <span class="stepper-control" data-changed={before !== after || undefined}>
         <IconButton
           icon="minus"
@@ -41,8 +41,8 @@ export function Stepper({ label, subject, before, after, onChange }: StepperProp
           type="text"
           inputMode="numeric"
           aria-label={`Number of ${subject}`}
-          style={{ width: `${String(after).length + 2}ch` }}
-          value={after}
+          style={{ width: `${formatCount(after).length + 2}ch` }}
+          value={formatCount(after)}
           readOnly={!onChange}
           onBlur={({ currentTarget }) => commit(currentTarget)}
           onKeyDown={onKeyDown}

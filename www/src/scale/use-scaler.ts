@@ -47,7 +47,7 @@ export function useScaler(
     else if (replacesOwnText)
       notify({
         tone: "note",
-        text: "Rewrote the change from its counts and pod names alone.",
+        text: "Rewrote the change from its counts, pods and templates alone.",
         help: "Undo brings your text back.",
       });
   });

@@ -54,7 +54,7 @@ export function Timeline({ playback }: { playback: Playback }) {
           </>
         ) : (
           <span class="invitation muted">
-            {isAvailable ? "Watch it run, fail a pod or cancel midway" : "Needs a change to run"}
+            {isAvailable ? "Watch it run, fail a pod or cancel midway" : "Needs a plan to run"}
           </span>
         )}
         {simulation && <IconButton icon="close" label="Close the timeline" onClick={playback.close} />}
@@ -210,7 +210,7 @@ function WhatIf({
           aria-pressed
           onClick={() => playback.toggleFailure(name)}
         >
-          {name} fails
+          <span>{name} fails</span>
           <Icon name="close" />
         </button>
       ))}

@@ -1,3 +1,5 @@
+import type { ComponentChildren } from "preact";
+
 /** Short enough to keep on one line, rather than break at its dashes. */
 const SHORT_NAME = /^[\w.-]{1,30}$/;
 
@@ -21,4 +23,9 @@ export function Prose({ text }: { text: string }) {
       )}
     </>
   );
+}
+
+/** Words for screen readers, of what others see from a place, a mark or a colour. */
+export function Unseen({ children }: { children: ComponentChildren }) {
+  return <span class="unseen">{children}</span>;
 }
