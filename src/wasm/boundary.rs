@@ -3,6 +3,8 @@
 //!
 //! Objects cross as JSON text, which the engine writes and reads faster than they can be walked.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use js_sys::JSON;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -25,10 +27,15 @@ export interface NamedFile {
 export type Input = string | NamedFile | object | readonly (string | NamedFile | object)[];
 "#;
 
-/// Should a fault of ours ever panic, the next call gets a fresh instance.
-#[wasm_bindgen(start, private)]
-fn recover_from_panics() {
-    std::panic::set_hook(Box::new(|_| wasm_bindgen::handler::schedule_reinit()));
+/// Set from the reading of a call's arguments to the writing of its answer.
+static IS_ANSWERING: AtomicBool = AtomicBool::new(false);
+
+/// A call that trapped, as on running out of memory, never cleared the mark and leaked all that it
+/// held, so the module is then replaced by a fresh instance.
+pub(super) fn begin_answer() {
+    if IS_ANSWERING.swap(true, Ordering::Relaxed) {
+        wasm_bindgen::handler::schedule_reinit();
+    }
 }
 
 /// Reads anything that the `Input` type allows; what it does not becomes the input's diagnostic.
@@ -132,12 +139,15 @@ pub(super) fn read_arguments<T: DeserializeOwned + Default>(
         input.add_diagnostic(*diagnostic);
         T::default()
     });
+    begin_answer();
     (input, options)
 }
 
 /// An answer as plain JavaScript values, equal to what the command line prints as JSON.
 pub(super) fn write<T: Serialize>(answer: &T) -> JsValue {
-    serde_json::to_string(answer).ok().and_then(|text| JSON::parse(&text).ok()).unwrap_or(JsValue::NULL)
+    let text = serde_json::to_string(answer);
+    IS_ANSWERING.store(false, Ordering::Relaxed);
+    text.ok().and_then(|text| JSON::parse(&text).ok()).unwrap_or(JsValue::NULL)
 }
 
 fn unreadable(problem: &str) -> Box<Diagnostic> {

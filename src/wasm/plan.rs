@@ -1,7 +1,7 @@
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{read_arguments, read_input, read_json, write};
+use super::boundary::{begin_answer, read_arguments, read_input, read_json, write};
 use super::options::options_from;
 
 /// Says what each change in the input does. A refusal or malformed text is a report, not an exception.
@@ -30,11 +30,14 @@ pub fn suggest(
         input.add_diagnostic(*diagnostic);
         Vec::new()
     });
+    begin_answer();
     write(&crate::plan::suggest_all(&input, &goals))
 }
 
 /// Cuts the input down to what a plan reads, without Secrets or environment values, for sharing.
 #[wasm_bindgen(unchecked_return_type = "Redacted")]
 pub fn redact(#[wasm_bindgen(unchecked_param_type = "Input")] input: &JsValue) -> JsValue {
-    write(&crate::redact(&read_input(input)))
+    let input = read_input(input);
+    begin_answer();
+    write(&crate::redact(&input))
 }
