@@ -8,6 +8,9 @@ function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+// Ctrl-C is how a sandbox is meant to end, so make should not report an error.
+process.prependListener("SIGINT", () => process.exit(0));
+
 console.log("Starting etcd and kube-apiserver on loopback…");
 const sandbox = await Sandbox.start();
 await sandbox.kubectl(["apply", "--validate=false", "-f", join(ROOT, "sandbox/example/cluster.yaml")]);

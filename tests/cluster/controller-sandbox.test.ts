@@ -24,7 +24,7 @@ test("the printed commands scale the example, and Ctrl-C leaves nothing", async 
     return all.split("\n").filter((line) => line.includes(folder));
   };
   assert.equal((await processes()).length, 3, "etcd, kube-apiserver and the controller");
-  await sandbox.stop("SIGINT");
+  assert.equal((await sandbox.stop("SIGINT")).status, 0);
   await waitFor("its processes to end", async () => (await processes()).length === 0);
   assert.equal(existsSync(folder), false);
 });
