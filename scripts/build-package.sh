@@ -4,7 +4,17 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 profile=(--profile wasm)
-[ "${1:-}" != --dev ] || profile=(--dev)
+cargo_options=(--locked --no-default-features --features wasm)
+if [ "${1:-}" = --dev ]; then
+  profile=(--dev)
+elif scripts/can-shrink-std.sh; then
+  # Most of the saving is the text of panics, and the code that would format it.
+  export RUSTC_BOOTSTRAP=1 RUSTFLAGS='-Zunstable-options -Cpanic=immediate-abort'
+  cargo_options+=(-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size)
+else
+  echo "podplan: the .wasm will be larger than with Rust 1.96 and its rust-src component." >&2
+fi
+
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
@@ -12,7 +22,7 @@ trap 'rm -rf "$stage"' EXIT
 # types that are free of the web loader's `any` and of the DOM.
 for target in web nodejs; do
   wasm-pack --log-level error build --mode no-install --no-pack --no-opt "${profile[@]}" \
-    --target "$target" --out-dir "$stage/$target" . -- --locked --no-default-features --features wasm
+    --target "$target" --out-dir "$stage/$target" . -- "${cargo_options[@]}"
 done
 cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 

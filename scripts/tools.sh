@@ -46,7 +46,7 @@ need_rust() {
   at_least "$minimum" rustc --version &&
     [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] &&
     cargo clippy --version &>/dev/null && cargo fmt --version &>/dev/null ||
-    from_conda rust "rust=$RUST" "rust-std-wasm32-unknown-unknown=$RUST"
+    from_conda rust "rust=$RUST" "rust-src=$RUST" "rust-std-wasm32-unknown-unknown=$RUST"
   command -v cc >/dev/null || fail "install a C compiler (cc), which Rust links with."
 }
 
