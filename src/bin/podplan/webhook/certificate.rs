@@ -68,7 +68,9 @@ impl CertificateFiles {
         ensure!(!chain.is_empty(), "{chain_file} holds no PEM certificate");
         let key = PrivateKeyDer::from_pem_slice(key)
             .with_context(|| format!("{key_file} holds no PEM private key"))?;
-        let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but the client uses it too")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(chain, key)
