@@ -23,13 +23,23 @@ const WRITERS = 8;
 const TARGET_MS = 10;
 
 function object(kind: keyof typeof API_VERSIONS, name: string, fields: object, labels = {}): KubeObject {
-  return { apiVersion: API_VERSIONS[kind], kind, metadata: { name, namespace: "default", labels }, ...fields };
+  return {
+    apiVersion: API_VERSIONS[kind],
+    kind,
+    metadata: { name, namespace: "default", labels },
+    ...fields,
+  };
 }
 
 const claim = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "20Gi" } } };
 
 function cluster(name: string, replicas: number): KubeObject {
-  const db = { name: "db", componentDef: "mysql", replicas, volumeClaimTemplates: [{ name: "data", spec: claim }] };
+  const db = {
+    name: "db",
+    componentDef: "mysql",
+    replicas,
+    volumeClaimTemplates: [{ name: "data", spec: claim }],
+  };
   return object("Cluster", name, { spec: { componentSpecs: [db] }, status: { phase: "Running" } });
 }
 
@@ -49,24 +59,44 @@ function database(name: string): KubeObject[] {
 
 function request(clusterName: string, entry: object): string {
   const horizontalScaling = [{ componentName: "db", ...entry }];
-  return reviewOf(object("OpsRequest", "scale", { spec: { clusterName, type: "HorizontalScaling", horizontalScaling } }));
+  return reviewOf(
+    object("OpsRequest", "scale", { spec: { clusterName, type: "HorizontalScaling", horizontalScaling } }),
+  );
 }
 
 /** Every kind is planned; none takes the short way of a write that scales nothing. */
 const MIX: { name: string; answer: RegExp; body: (cluster: string) => string }[] = [
-  { name: "scale-out", answer: /"allowed":true/, body: (name) => request(name, { scaleOut: { replicaChanges: 1 } }) },
+  {
+    name: "scale-out",
+    answer: /"allowed":true/,
+    body: (name) => request(name, { scaleOut: { replicaChanges: 1 } }),
+  },
   {
     name: "hazards",
     answer: /"allowed":true.*deletes-leader/,
     body: (name) => request(name, { scaleIn: { onlineInstancesToOffline: [`${name}-db-0`] } }),
   },
-  { name: "refusal", answer: /"allowed":false.*below-min/, body: (name) => request(name, { scaleIn: { replicaChanges: 3 } }) },
-  { name: "Cluster edit", answer: /"allowed":true.*deletes-volumes/, body: (name) => reviewOf(cluster(name, 2), cluster(name, 3)) },
+  {
+    name: "refusal",
+    answer: /"allowed":false.*below-min/,
+    body: (name) => request(name, { scaleIn: { replicaChanges: 3 } }),
+  },
+  {
+    name: "Cluster edit",
+    answer: /"allowed":true.*deletes-volumes/,
+    body: (name) => reviewOf(cluster(name, 2), cluster(name, 3)),
+  },
 ];
 
 async function fill(sandbox: Sandbox): Promise<void> {
-  const roles = [{ name: "primary", updatePriority: 2 }, { name: "secondary", updatePriority: 1 }];
-  await sandbox.client.create({ ...object("ComponentDefinition", "", { spec: { roles } }), metadata: { name: "mysql" } });
+  const roles = [
+    { name: "primary", updatePriority: 2 },
+    { name: "secondary", updatePriority: 1 },
+  ];
+  await sandbox.client.create({
+    ...object("ComponentDefinition", "", { spec: { roles } }),
+    metadata: { name: "mysql" },
+  });
   const objects = Array.from({ length: clusters }, (_, index) => database(`shop-${String(index)}`)).flat();
   const write = async () => {
     for (let next = objects.pop(); next; next = objects.pop()) await sandbox.client.createWithStatus(next);
@@ -74,7 +104,11 @@ async function fill(sandbox: Sandbox): Promise<void> {
   await Promise.all(Array.from({ length: WRITERS }, write));
 }
 
-async function measure(webhook: Webhook, duration: number, agent: Agent): Promise<{ name: string; ms: number }[]> {
+async function measure(
+  webhook: Webhook,
+  duration: number,
+  agent: Agent,
+): Promise<{ name: string; ms: number }[]> {
   const start = performance.now();
   const calls = [];
   for (let index = 0; index < rate * duration; index++) {
@@ -107,8 +141,12 @@ try {
   const webhook = await Webhook.start(sandbox);
   await measure(webhook, WARM_UP_SECONDS, agent);
   const samples = await measure(webhook, seconds, agent);
-  console.log(`Admission: ${values.rate} reviews a second for ${values.seconds} s, with ${values.clusters} Clusters of 3 pods`);
-  const kinds = MIX.map(({ name }) => [name, summary(samples.filter((sample) => sample.name === name))] as const);
+  console.log(
+    `Admission: ${values.rate} reviews a second for ${values.seconds} s, with ${values.clusters} Clusters of 3 pods`,
+  );
+  const kinds = MIX.map(
+    ({ name }) => [name, summary(samples.filter((sample) => sample.name === name))] as const,
+  );
   console.table({ ...Object.fromEntries(kinds), all: summary(samples) });
   const isMet = summary(samples)["p99 ms"] < TARGET_MS;
   console.log(`Target, under ${String(TARGET_MS)} ms at the 99th percentile: ${isMet ? "met" : "MISSED"}`);

@@ -21,13 +21,20 @@ before(async () => {
 });
 after(() => world.stop());
 
-const parse = (text) => parseAllDocuments(text).map((document) => document.toJS()).filter(Boolean);
+const parse = (text) =>
+  parseAllDocuments(text)
+    .map((document) => document.toJS())
+    .filter(Boolean);
 const ofKind = (objects, ...kinds) => objects.filter(({ kind }) => kinds.includes(kind));
 const named = (objects, kind, name) => ofKind(objects, kind).find(({ metadata }) => metadata.name === name);
 
 function helm(command, values, release = "podplan") {
   const args = [...command, release, join(ROOT, "deploy/chart"), "-n", NAMESPACE, "-f", "-"];
-  const env = { HELM_CACHE_HOME: sandbox.folder, HELM_CONFIG_HOME: sandbox.folder, HELM_DATA_HOME: sandbox.folder };
+  const env = {
+    HELM_CACHE_HOME: sandbox.folder,
+    HELM_CONFIG_HOME: sandbox.folder,
+    HELM_DATA_HOME: sandbox.folder,
+  };
   return sandbox.spawn(tool("helm"), args, { input: JSON.stringify(values), env }).exited;
 }
 
@@ -51,20 +58,34 @@ async function container(objects, name) {
 function rights(objects) {
   const each = ({ metadata, rules }) =>
     rules.flatMap(({ apiGroups, resources, verbs }) =>
-      resources.flatMap((resource) => verbs.map((verb) => `${metadata.namespace ?? "*"} ${verb} ${resource}.${apiGroups}`)),
+      resources.flatMap((resource) =>
+        verbs.map((verb) => `${metadata.namespace ?? "*"} ${verb} ${resource}.${apiGroups}`),
+      ),
     );
   return ofKind(objects, "Role", "ClusterRole").flatMap(each).sort();
 }
 
 test("every shape of the chart passes a strict server-side dry run and the restricted pod standard", async () => {
   const supplied = { secretName: "mine", caBundle: makeCertificate(sandbox.folder).pem };
-  const scheduling = { nodeSelector: { pool: "a" }, tolerations: [{ operator: "Exists" }], podAnnotations: { a: "b" } };
+  const scheduling = {
+    nodeSelector: { pool: "a" },
+    tolerations: [{ operator: "Exists" }],
+    podAnnotations: { a: "b" },
+  };
   for (const values of [
     {},
     ...parse(example("deploy.md", "yaml")),
-    { controller: { ...FENCED, ...scheduling }, webhook: { tls: supplied, ...scheduling }, image: { pullSecrets: ["pull"] } },
+    {
+      controller: { ...FENCED, ...scheduling },
+      webhook: { tls: supplied, ...scheduling },
+      image: { pullSecrets: ["pull"] },
+    },
     { controller: { enabled: true }, webhook: { enabled: false } },
-    { watchNamespace: "default", controller: { ...FENCED, backupNamespaces: [NAMESPACE] }, webhook: { replicas: 1 } },
+    {
+      watchNamespace: "default",
+      controller: { ...FENCED, backupNamespaces: [NAMESPACE] },
+      webhook: { replicas: 1 },
+    },
   ]) {
     const objects = await render(values);
     const dryRun = ["create", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "-f", "-"];
@@ -78,7 +99,10 @@ test("every shape of the chart passes a strict server-side dry run and the restr
 
 test("each part is optional, and the webhook fails open by default", async () => {
   const defaults = await render({});
-  assert.deepEqual(ofKind(defaults, "Deployment").map(({ metadata }) => metadata.name), ["podplan-webhook"]);
+  assert.deepEqual(
+    ofKind(defaults, "Deployment").map(({ metadata }) => metadata.name),
+    ["podplan-webhook"],
+  );
   assert.equal(ofKind(defaults, "ValidatingWebhookConfiguration")[0].webhooks[0].failurePolicy, "Ignore");
   assert.deepEqual(await render({ webhook: { enabled: false } }), []);
   const exclusive = await render({ controller: { enabled: true, mode: "exclusive" } });
@@ -96,17 +120,30 @@ test("the controller's rights and the fence are the documented ones", async () =
 
 test("the webhook and an observing controller only read, and one namespace confines them", async () => {
   const granted = rights(await render({ controller: { enabled: true }, watchNamespace: "prod" }));
-  assert.deepEqual(granted.filter((right) => !/ (get|list|watch) /.test(right) || /secrets/.test(right)), []);
-  assert.deepEqual(granted.filter((right) => !/^prod |definitions/.test(right)), []);
+  assert.deepEqual(
+    granted.filter((right) => !/ (get|list|watch) /.test(right) || /secrets/.test(right)),
+    [],
+  );
+  assert.deepEqual(
+    granted.filter((right) => !/^prod |definitions/.test(right)),
+    [],
+  );
 });
 
 test("with cert-manager, the certificate, its Secret and the registration fit together", async () => {
   const objects = await render({ webhook: { tls: { certManager: { enabled: true } } } });
   const [{ metadata, webhooks }] = ofKind(objects, "ValidatingWebhookConfiguration");
-  const { spec } = named(objects, "Certificate", metadata.annotations["cert-manager.io/inject-ca-from"].split("/")[1]);
+  const { spec } = named(
+    objects,
+    "Certificate",
+    metadata.annotations["cert-manager.io/inject-ca-from"].split("/")[1],
+  );
   const { service, caBundle } = webhooks[0].clientConfig;
   assert.deepEqual([spec.dnsNames, caBundle], [[`${service.name}.${service.namespace}.svc`], undefined]);
-  assert.equal(ofKind(objects, "Deployment")[0].spec.template.spec.volumes[0].secret.secretName, spec.secretName);
+  assert.equal(
+    ofKind(objects, "Deployment")[0].spec.template.spec.volumes[0].secret.secretName,
+    spec.secretName,
+  );
   assert.ok(named(objects, "Issuer", spec.issuerRef.name));
   assert.deepEqual(ofKind(objects, "Secret"), []);
 });
@@ -128,7 +165,11 @@ test("helm installs the chart, and an upgrade keeps its certificate", async () =
   const values = { webhook: { namespaceSelector: { matchLabels: { nothing: "has-this" } } } };
   const certificates = [];
   for (const replicas of [1, 2]) {
-    const { status, stderr } = await helm(["upgrade", "--install"], { webhook: { ...values.webhook, replicas } }, "trial");
+    const { status, stderr } = await helm(
+      ["upgrade", "--install"],
+      { webhook: { ...values.webhook, replicas } },
+      "trial",
+    );
     assert.equal(status, 0, stderr);
     certificates.push((await sandbox.client.get("Secret", NAMESPACE, "trial-podplan-webhook-tls")).data);
   }
@@ -139,12 +180,19 @@ test("confined to one namespace, both work with the rights that they have there"
   const shop = await world.scenario("confined");
   for (const mode of ["observe", "fenced"]) {
     const release = `podplan-${mode}`;
-    const objects = await render({ watchNamespace: "confined", controller: { enabled: true, mode } }, release);
+    const objects = await render(
+      { watchNamespace: "confined", controller: { enabled: true, mode } },
+      release,
+    );
     await create(...objects.filter(({ kind }) => kind !== "ValidatingWebhookConfiguration"));
-    const [pod, reviewer] = [await container(objects, `${release}-controller`), await container(objects, `${release}-webhook`)];
+    const [pod, reviewer] = [
+      await container(objects, `${release}-controller`),
+      await container(objects, `${release}-webhook`),
+    ];
     const controller = await startController(sandbox, pod.args, { kubeconfig: pod.kubeconfig });
     const webhook = await Webhook.start(sandbox, reviewer.args, { kubeconfig: reviewer.kubeconfig });
-    const review = (namespace) => webhook.call("/validate", { body: reviewOf(request("all", shrink(3), {}, { namespace })) });
+    const review = (namespace) =>
+      webhook.call("/validate", { body: reviewOf(request("all", shrink(3), {}, { namespace })) });
     assert.match((await review("confined")).text, /"allowed":false/);
     assert.match((await review("default")).text, /"allowed":true.*unchecked/);
     if (mode === "observe") {
@@ -153,15 +201,22 @@ test("confined to one namespace, both work with the rights that they have there"
     } else {
       await shop.ends("drop", "Succeed");
     }
-    for (const { process } of [controller, webhook]) assert.doesNotMatch((await process.stop()).stderr, /missing permission/);
+    for (const { process } of [controller, webhook])
+      assert.doesNotMatch((await process.stop()).stderr, /missing permission/);
   }
   await sandbox.client.delete("ValidatingAdmissionPolicyBinding", "", "podplan-fenced-fence");
 });
 
 test("the controller and the webhook work with the chart's accounts, arguments and certificate", async () => {
   const shop = await world.scenario("charted");
-  const objects = await render({ controller: FENCED, webhook: { deny: ["warnings"], failurePolicy: "Fail" } });
-  const [[service], [registration]] = [ofKind(objects, "Service"), ofKind(objects, "ValidatingWebhookConfiguration")];
+  const objects = await render({
+    controller: FENCED,
+    webhook: { deny: ["warnings"], failurePolicy: "Fail" },
+  });
+  const [[service], [registration]] = [
+    ofKind(objects, "Service"),
+    ofKind(objects, "ValidatingWebhookConfiguration"),
+  ];
   await create(...objects.filter((each) => each !== service && each !== registration));
 
   const decoded = (base64) => Buffer.from(base64, "base64").toString();
@@ -173,14 +228,26 @@ test("the controller and the webhook work with the chart's accounts, arguments a
   const certificate = { certFile, keyFile, pem: decoded(clientConfig.caBundle) };
   const pod = await container(objects, "podplan-webhook");
   const servername = `podplan-webhook.${NAMESPACE}.svc`;
-  const webhook = await Webhook.start(sandbox, pod.args, { kubeconfig: pod.kubeconfig, certificate, servername });
+  const webhook = await Webhook.start(sandbox, pod.args, {
+    kubeconfig: pod.kubeconfig,
+    certificate,
+    servername,
+  });
   clientConfig.service.port = webhook.port;
   await create({ ...service, spec: { type: "ExternalName", externalName: "127.0.0.1" } }, registration);
   await webhook.isCalled(sandbox);
   const { args, kubeconfig } = await container(objects, "podplan-controller");
   await startController(sandbox, args, { kubeconfig });
 
-  const apply = (metadata) => sandbox.podplan(["apply", "--yes", "-n", "charted", "-f", save(sandbox, request("drop", shrink(1), {}, metadata))]);
+  const apply = (metadata) =>
+    sandbox.podplan([
+      "apply",
+      "--yes",
+      "-n",
+      "charted",
+      "-f",
+      save(sandbox, request("drop", shrink(1), {}, metadata)),
+    ]);
   const denied = await apply({});
   assert.equal(denied.status, 1);
   assert.match(denied.stderr, /denied the request: deletes-volumes/);
@@ -190,8 +257,13 @@ test("the controller and the webhook work with the chart's accounts, arguments a
   assert.deepEqual(await shop.pods(), ["0", "1"]);
   const labels = { [`${OPS}ops-type`]: "HorizontalScaling" };
   await assert.rejects(shop.patch("OpsRequest", "drop", { metadata: { labels } }), /podplan-fence/);
-  const forbidden = sandbox.auditEvents().filter(({ user, responseStatus }) => user.username.includes(NAMESPACE) && responseStatus?.code === 403);
-  assert.deepEqual(forbidden.map(({ requestURI }) => requestURI), []);
+  const forbidden = sandbox
+    .auditEvents()
+    .filter(({ user, responseStatus }) => user.username.includes(NAMESPACE) && responseStatus?.code === 403);
+  assert.deepEqual(
+    forbidden.map(({ requestURI }) => requestURI),
+    [],
+  );
 
   // Even with `failurePolicy: Fail`, a webhook that is down holds up only what it would review.
   await webhook.process.stop();

@@ -20,7 +20,9 @@ test("apply takes a scale-in from the prompt to Succeed", async (t) => {
   const shop = await world.scenario("prompted");
   shop.hold("shop-db-2");
   const terminal = onTerminal(t, sandbox, applying(shop, request("drop", shrink(1))));
-  await terminal.shows(/shop-db-2[^]*deletes-volumes[^]*Create this request in namespace prompted\? \[y\/N\]/);
+  await terminal.shows(
+    /shop-db-2[^]*deletes-volumes[^]*Create this request in namespace prompted\? \[y\/N\]/,
+  );
   assert.deepEqual(await shop.names("OpsRequest"), []);
   terminal.type("y\n");
   await terminal.shows(/\[[=> ]{30}\] 0\/1 /);
@@ -51,7 +53,9 @@ test("apply creates nothing without a yes to a request that can work", async (t)
   terminal.type("\n");
   assert.equal(await terminal.status, 1);
 
-  const reader = await userWith(sandbox, "reader", [{ apiGroups: ["*"], resources: ["*"], verbs: ["get", "list"] }]);
+  const reader = await userWith(sandbox, "reader", [
+    { apiGroups: ["*"], resources: ["*"], verbs: ["get", "list"] },
+  ]);
   for (const [objects, flags, expected, pattern] of [
     [[drop], [], 2, /no terminal.*--yes/],
     [[request("drop", shrink(3))], ["--yes"], 1, /below-min-replicas/],
@@ -61,7 +65,9 @@ test("apply creates nothing without a yes to a request that can work", async (t)
     [[request("Not_A_Name", shrink(1))], ["--yes"], 1, /API server refuses.*metadata.name/],
     [[drop], ["--yes", "--kubeconfig", reader], 2, /missing permission to create opsrequests/],
   ]) {
-    const { status, stdout, stderr } = await sandbox.podplan([...applying(shop, ...objects), ...flags], { input: "y\n" });
+    const { status, stdout, stderr } = await sandbox.podplan([...applying(shop, ...objects), ...flags], {
+      input: "y\n",
+    });
     assert.match(stdout + stderr, pattern);
     assert.equal(status, expected, stdout + stderr);
   }
@@ -91,7 +97,9 @@ test("Ctrl-C says how to resume, and that command follows the request to its end
   assert.equal(await terminal.status, 130);
   assert.match(terminal.screen, /To cancel: podplan cancel add-\w+ -n resumed --kubeconfig=/);
 
-  const resumed = sandbox.startPodplan(/To resume: podplan (.*?) --kubeconfig/.exec(terminal.screen)[1].split(" "));
+  const resumed = sandbox.startPodplan(
+    /To resume: podplan (.*?) --kubeconfig/.exec(terminal.screen)[1].split(" "),
+  );
   const byCluster = sandbox.startPodplan(["status", "shop", "--live", "--watch", "-n", "resumed"]);
   for (const watcher of [resumed, byCluster]) await watcher.waitForOutput(/: Running/);
   await sandbox.restartApiServer();
@@ -134,7 +142,11 @@ test("cancel shows the rollback first, and follows it to Cancelled", async (t) =
 test("watching ends when the request is deleted", async () => {
   const shop = await world.scenario("deleted");
   // The controller leaves other types alone.
-  await shop.create("OpsRequest", { name: "stop" }, { spec: { clusterName: "shop", type: "Stop" }, status: { phase: "Pending" } });
+  await shop.create(
+    "OpsRequest",
+    { name: "stop" },
+    { spec: { clusterName: "shop", type: "Stop" }, status: { phase: "Pending" } },
+  );
   const watcher = sandbox.startPodplan(["status", "--live", "--watch", "-n", "deleted"]);
   await watcher.waitForOutput(/stop: Pending/);
   await shop.client.delete("OpsRequest", "deleted", "stop");

@@ -30,7 +30,9 @@ export function save(sandbox, ...objects) {
 
 /** The first example in that language on a page of the manual. */
 export function example(page, language) {
-  return readFileSync(join(ROOT, "docs", page), "utf8").split(`\`\`\`${language}\n`)[1].split("```")[0];
+  return readFileSync(join(ROOT, "docs", page), "utf8")
+    .split(`\`\`\`${language}\n`)[1]
+    .split("```")[0];
 }
 
 /** A kubeconfig for a new service account with these rules, in every namespace. */
@@ -48,7 +50,13 @@ export function onTerminal(t, sandbox, args) {
     (word) => `'${word.replaceAll("'", `'\\''`)}'`,
   );
   const command = `stty cols 120 rows 40; exec ${quoted.join(" ")}`;
-  const env = { ...process.env, TERM: "xterm", SHELL: "/bin/sh", HTTPS_PROXY: undefined, https_proxy: undefined };
+  const env = {
+    ...process.env,
+    TERM: "xterm",
+    SHELL: "/bin/sh",
+    HTTPS_PROXY: undefined,
+    https_proxy: undefined,
+  };
   const child = spawn("script", ["-qefc", command, "/dev/null"], { env });
   t.after(() => child.kill());
   const terminal = {
@@ -56,7 +64,9 @@ export function onTerminal(t, sandbox, args) {
     status: once(child, "close").then(([status]) => status),
     type: (keys) => child.stdin.write(keys),
     async shows(pattern) {
-      await waitFor(String(pattern), () => pattern.test(terminal.screen) || child.stdout.closed).catch(() => {});
+      await waitFor(String(pattern), () => pattern.test(terminal.screen) || child.stdout.closed).catch(
+        () => {},
+      );
       if (!pattern.test(terminal.screen)) throw new Error(`${pattern} is not in:\n${terminal.screen}`);
     },
   };

@@ -15,7 +15,10 @@ let sandbox;
 
 async function json(args, objects, options = {}) {
   const files = objects.length > 0 ? ["-f", "-"] : [];
-  const outcome = await sandbox.podplan([...args, "-o", "json", ...files], { input: manifests(...objects), ...options });
+  const outcome = await sandbox.podplan([...args, "-o", "json", ...files], {
+    input: manifests(...objects),
+    ...options,
+  });
   assert.notEqual(outcome.stdout, "", outcome.stderr);
   return { status: outcome.status, ...JSON.parse(outcome.stdout) };
 }
@@ -28,7 +31,9 @@ describe("against KubeBlocks 1.x", () => {
   before(async () => {
     world = await startWorld();
     ({ sandbox } = world);
-    prod = await world.scenario("prod", { componentSpecs: [component({ env: [{ name: "PASSWORD", value: SECRET }] })] });
+    prod = await world.scenario("prod", {
+      componentSpecs: [component({ env: [{ name: "PASSWORD", value: SECRET }] })],
+    });
     await world.scenario("staging", { componentSpecs: [component({ replicas: 2 })] });
     world.standIn.stop();
     await prod.backup("nightly");
@@ -47,7 +52,9 @@ describe("against KubeBlocks 1.x", () => {
     const { adminToken } = sandbox.controlPlane;
     const kubeconfig = sandbox.writeKubeconfig("staging", adminToken, { namespace: "staging" });
     const goes = async (flags, metadata) => {
-      const { plans } = await json(["plan", "--live", ...flags], [request("drop", shrink(1), {}, metadata)], { kubeconfig });
+      const { plans } = await json(["plan", "--live", ...flags], [request("drop", shrink(1), {}, metadata)], {
+        kubeconfig,
+      });
       return deleted(plans[0])[0];
     };
     assert.equal(await goes([], {}), "shop-db-1");
@@ -74,7 +81,10 @@ describe("against KubeBlocks 1.x", () => {
     const folder = mkdtempSync(join(sandbox.folder, "bin-"));
     symlinkSync(PODPLAN_BIN, join(folder, "kubectl-podplan"));
     const env = { PATH: folder + delimiter + process.env.PATH };
-    assert.match(await sandbox.kubectl(["podplan", "plan", ...LIVE, "-f", save(sandbox, dropPrimary)], { env }), /- shop-db-0/);
+    assert.match(
+      await sandbox.kubectl(["podplan", "plan", ...LIVE, "-f", save(sandbox, dropPrimary)], { env }),
+      /- shop-db-0/,
+    );
   });
 
   test("without --live nothing reaches the API server, and with it nothing is written", async () => {
@@ -102,7 +112,10 @@ describe("against KubeBlocks 1.x", () => {
     const restore = (name) => request("restore", grow(1, { fromBackup: { name } }));
     assert.equal((await json(["plan", ...LIVE], [restore("nightly")])).ok, true);
     assert.equal(codes((await json(["plan", ...LIVE], [restore("weekly")])).plans[0])[0], "backup-not-found");
-    const { status, plans } = await json(["plan", ...LIVE], [request("drop", shrink(1), { clusterName: "shpo" })]);
+    const { status, plans } = await json(
+      ["plan", ...LIVE],
+      [request("drop", shrink(1), { clusterName: "shpo" })],
+    );
     assert.deepEqual([status, codes(plans[0])], [1, ["cluster-not-found"]]);
     assert.match(plans[0].diagnostics[0].help, /`shop`/);
   });
@@ -121,11 +134,19 @@ describe("against KubeBlocks 1.x", () => {
     assert.deepEqual([report.status, deleted(report.plans[0])], [0, ["shop-db-0"]]);
     assert.ok(codes(report).every((code) => code === "unchecked"));
     const notes = report.diagnostics.map(({ message }) => message).join("\n");
-    for (const kind of ["pods", "persistentvolumeclaims", "componentdefinitions", "opsrequests", "instancesets"]) {
+    for (const kind of [
+      "pods",
+      "persistentvolumeclaims",
+      "componentdefinitions",
+      "opsrequests",
+      "instancesets",
+    ]) {
       assert.match(notes, new RegExp(`may not \\w+ ${kind}`));
     }
     const nobody = await sandbox.serviceAccountKubeconfig("default", "nobody");
-    const refused = await sandbox.podplan(["plan", ...LIVE, "-f", save(sandbox, dropPrimary)], { kubeconfig: nobody });
+    const refused = await sandbox.podplan(["plan", ...LIVE, "-f", save(sandbox, dropPrimary)], {
+      kubeconfig: nobody,
+    });
     assert.equal(refused.status, 2);
     assert.match(refused.stderr, /missing permission to get clusters/);
   });
@@ -138,7 +159,10 @@ describe("against KubeBlocks 1.x", () => {
     assert.equal((await json(["validate", ...LIVE], [moved])).status, 1);
     for (const names of [[], ["shop"]]) {
       const { clusters } = await json(["status", ...names, ...LIVE], []);
-      assert.deepEqual(clusters.map(({ name, phase }) => [name, phase]), [["shop", "Running"]]);
+      assert.deepEqual(
+        clusters.map(({ name, phase }) => [name, phase]),
+        [["shop", "Running"]],
+      );
     }
     assert.match((await sandbox.podplan(["status", "shpo", ...LIVE])).stderr, /Did you mean `shop`/);
   });
@@ -167,11 +191,16 @@ describe("against KubeBlocks 1.x", () => {
   });
 
   test("a snapshot holds no secret, and plans as the cluster does", async () => {
-    await sandbox.client.create(object("Secret", { name: "shop", namespace: "prod" }, { stringData: { password: SECRET } }));
+    await sandbox.client.create(
+      object("Secret", { name: "shop", namespace: "prod" }, { stringData: { password: SECRET } }),
+    );
     const { status, stdout } = await sandbox.podplan(["snapshot", "shop", "-n", "prod"]);
     assert.equal(status, 0);
     assert.doesNotMatch(stdout, new RegExp(`${SECRET}|Secret|staging`));
-    const offline = await sandbox.podplan(["plan", "-o", "json", "-f", "-", "-f", save(sandbox, dropPrimary)], { input: stdout });
+    const offline = await sandbox.podplan(
+      ["plan", "-o", "json", "-f", "-", "-f", save(sandbox, dropPrimary)],
+      { input: stdout },
+    );
     const [fromSnapshot] = JSON.parse(offline.stdout).plans;
     const [live] = (await json(["plan", ...LIVE], [dropPrimary])).plans;
     assert.deepEqual([fromSnapshot.components, codes(fromSnapshot)], [live.components, codes(live)]);
@@ -187,11 +216,22 @@ describe("against KubeBlocks 1.x", () => {
     const status = { phase: "Running", lastConfiguration: { components: { db: { replicas: 1 } } } };
     await client.createWithStatus({ ...request("add", grow(1), {}, { namespace }), status });
     const queue = JSON.stringify([{ name: "add", type: "HorizontalScaling" }]);
-    await client.patch("Cluster", namespace, "shop", { metadata: { annotations: { "kubeblocks.io/ops-request": queue } } });
-    const { plans } = await json(["plan", "--live", "-n", namespace], [request("drop", shrink(1), { force: true })]);
+    await client.patch("Cluster", namespace, "shop", {
+      metadata: { annotations: { "kubeblocks.io/ops-request": queue } },
+    });
+    const { plans } = await json(
+      ["plan", "--live", "-n", namespace],
+      [request("drop", shrink(1), { force: true })],
+    );
     assert.deepEqual([plans.length, codes(plans[0])[0]], [1, "deletes-in-flight-instance"]);
-    const cancelled = await json(["plan", "--live", "-n", namespace], [request("add", grow(1), { cancel: true })]);
-    assert.deepEqual(cancelled.plans.map((plan) => [plan.kind, deleted(plan)]), [["rollback", ["shop-db-1"]]]);
+    const cancelled = await json(
+      ["plan", "--live", "-n", namespace],
+      [request("add", grow(1), { cancel: true })],
+    );
+    assert.deepEqual(
+      cancelled.plans.map((plan) => [plan.kind, deleted(plan)]),
+      [["rollback", ["shop-db-1"]]],
+    );
   });
 });
 
@@ -219,9 +259,16 @@ describe("against a server without KubeBlocks, and then with 0.9", () => {
 
   test("the older API is found by every command and by the webhook", { skip }, async () => {
     await sandbox.installCrds(crds);
-    await sandbox.client.createWithStatus({ ...cluster("default"), apiVersion: LEGACY, status: { phase: "Running" } });
+    await sandbox.client.createWithStatus({
+      ...cluster("default"),
+      apiVersion: LEGACY,
+      status: { phase: "Running" },
+    });
     assert.deepEqual(deleted((await json(["plan", "--live"], [old])).plans[0]), ["shop-db-1", "shop-db-2"]);
-    assert.match((await sandbox.podplan(["snapshot", "shop"])).stdout, /apiVersion: apps.kubeblocks.io\/v1alpha1/);
+    assert.match(
+      (await sandbox.podplan(["snapshot", "shop"])).stdout,
+      /apiVersion: apps.kubeblocks.io\/v1alpha1/,
+    );
     const suggested = await sandbox.podplan(["suggest", "--live", "--cluster", "shop", "--replicas", "5"]);
     assert.match(suggested.stdout, /apiVersion: apps.kubeblocks.io\/v1alpha1/);
 
@@ -232,8 +279,14 @@ describe("against a server without KubeBlocks, and then with 0.9", () => {
 
     const newer = await sandbox.podplan(["apply", "--yes", "-f", save(sandbox, request("drop", shrink(1)))]);
     assert.match(newer.stderr, /set `apiVersion: apps.kubeblocks.io\/v1alpha1`/);
-    assert.equal((await sandbox.podplan(["apply", "--yes", "--no-wait", "-f", save(sandbox, old)])).status, 0);
-    assert.deepEqual((await json(["status", "drop", "--live"], [])).requests.map(({ name }) => name), ["drop"]);
+    assert.equal(
+      (await sandbox.podplan(["apply", "--yes", "--no-wait", "-f", save(sandbox, old)])).status,
+      0,
+    );
+    assert.deepEqual(
+      (await json(["status", "drop", "--live"], [])).requests.map(({ name }) => name),
+      ["drop"],
+    );
     assert.equal((await sandbox.podplan(["cancel", "drop", "--yes", "--no-wait"])).status, 0);
     assert.equal((await sandbox.client.get(old, "default", "drop")).spec.cancel, true);
   });

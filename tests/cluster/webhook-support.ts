@@ -17,7 +17,8 @@ export interface Certificate {
 export function makeCertificate(parent: string): Certificate {
   const folder = mkdtempSync(join(parent, "tls-"));
   const [certFile, keyFile] = [join(folder, "tls.crt"), join(folder, "tls.key")];
-  const request = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=podplan -addext subjectAltName=IP:127.0.0.1";
+  const request =
+    "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=podplan -addext subjectAltName=IP:127.0.0.1";
   execFileSync("openssl", [...request.split(" "), "-out", certFile, "-keyout", keyFile], { stdio: "pipe" });
   return { certFile, keyFile, pem: readFileSync(certFile, "utf8") };
 }
@@ -49,7 +50,10 @@ export class Webhook {
     const files = ["--tls-cert", certificate.certFile, "--tls-key", certificate.keyFile];
     const process = sandbox.startPodplan(["webhook", "--listen=127.0.0.1:0", ...files, ...args], options);
     const webhook = new Webhook(process, certificate, servername);
-    await process.waitUntil(probe, async () => webhook.port > 0 && (await webhook.call(probe)).status === 200);
+    await process.waitUntil(
+      probe,
+      async () => webhook.port > 0 && (await webhook.call(probe)).status === 200,
+    );
     return webhook;
   }
 
@@ -89,7 +93,9 @@ export class Webhook {
       apiVersion: API_VERSIONS.ValidatingWebhookConfiguration,
       kind: "ValidatingWebhookConfiguration",
       metadata: { name: "podplan-test" },
-      webhooks: [{ name: "scaling.podplan.io", failurePolicy: "Fail", clientConfig, rules: [rule], ...settings }],
+      webhooks: [
+        { name: "scaling.podplan.io", failurePolicy: "Fail", clientConfig, rules: [rule], ...settings },
+      ],
     });
     await this.isCalled(sandbox, requestVersion);
   }
@@ -107,7 +113,10 @@ export class Webhook {
 }
 
 /** The body that an API server would send. */
-export function reviewOf(object: { metadata: { namespace?: string } }, oldObject: object | null = null): string {
+export function reviewOf(
+  object: { metadata: { namespace?: string } },
+  oldObject: object | null = null,
+): string {
   const operation = oldObject ? "UPDATE" : "CREATE";
   const { namespace } = object.metadata;
   const request = { uid: "1", operation, namespace, userInfo: { username: "someone" }, object, oldObject };

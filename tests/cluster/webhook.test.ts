@@ -33,7 +33,10 @@ async function runningCluster(namespace) {
 
 /** The first vector of each refusal code and the first accepted one of each family, in namespaces of their own. */
 function sampleVectors() {
-  const lines = gunzipSync(readFileSync(join(ROOT, "tests/data/plan.jsonl.gz"))).toString().trim().split("\n");
+  const lines = gunzipSync(readFileSync(join(ROOT, "tests/data/plan.jsonl.gz")))
+    .toString()
+    .trim()
+    .split("\n");
   const picked = new Map();
   for (const vector of lines.map((line) => JSON.parse(line))) {
     const key = vector.expect.code ?? vector.family;
@@ -44,11 +47,15 @@ function sampleVectors() {
   return [...picked.values()].map(({ id, objects, expect }, index) => {
     const namespace = `vector-${index}`;
     // Definitions have no namespace, so each vector's get names of their own.
-    const definitions = objects.filter(({ kind }) => kind.endsWith("Definition")).map(({ metadata }) => metadata.name);
+    const definitions = objects
+      .filter(({ kind }) => kind.endsWith("Definition"))
+      .map(({ metadata }) => metadata.name);
     const moved = JSON.parse(JSON.stringify(objects), (key, value) => {
       if (key === "namespace") return namespace;
       if (value?.kind?.endsWith?.("Definition")) value.metadata.name += `-${index}`;
-      return /^(component|comp|sharding)Def$/.test(key) && definitions.includes(value) ? `${value}-${index}` : value;
+      return /^(component|comp|sharding)Def$/.test(key) && definitions.includes(value)
+        ? `${value}-${index}`
+        : value;
     });
     return { id, expect, namespace, change: moved.pop(), stored: moved };
   });
@@ -93,7 +100,11 @@ describe("with the default policy", () => {
         assert.match(answer.stderr, /Warning: cluster-not-found: /);
       } else {
         const { code, message, help } = offline.diagnostics[0];
-        assert.deepEqual([answer.status, code, live.diagnostics[0].code], [1, expect.code, expect.code], said);
+        assert.deepEqual(
+          [answer.status, code, live.diagnostics[0].code],
+          [1, expect.code, expect.code],
+          said,
+        );
         assert.ok(answer.stderr.includes(`denied the request: ${code}: ${message}`), said);
         assert.ok(answer.stderr.includes(help), said);
       }
@@ -110,7 +121,10 @@ describe("with the default policy", () => {
   });
 
   test("a Cluster edit is warned of or denied", async () => {
-    assert.match((await preview("plain", cluster("plain", { replicas: 2 }))).stderr, /Warning: deletes-volumes/);
+    assert.match(
+      (await preview("plain", cluster("plain", { replicas: 2 }))).stderr,
+      /Warning: deletes-volumes/,
+    );
     const broken = await preview("plain", cluster("plain", { instances: [{ name: "big", replicas: 4 }] }));
     assert.equal(broken.status, 1);
     assert.match(broken.stderr, /denied the request: templates-exceed-replicas/);
@@ -131,9 +145,13 @@ describe("with the default policy", () => {
     const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "77Gi" } } };
     const says = async (pattern) => {
       const body = reviewOf(request("drop", shrink(1), {}, { namespace }));
-      await waitFor(String(pattern), async () => pattern.test((await webhook.call("/validate", { body })).text));
+      await waitFor(String(pattern), async () =>
+        pattern.test((await webhook.call("/validate", { body })).text),
+      );
     };
-    await sandbox.client.create(object("PersistentVolumeClaim", { name: "data-shop-db-2", namespace, labels }, { spec }));
+    await sandbox.client.create(
+      object("PersistentVolumeClaim", { name: "data-shop-db-2", namespace, labels }, { spec }),
+    );
     await says(/77Gi/);
     await sandbox.client.delete("Cluster", namespace, "shop");
     await says(/cluster-not-found/);
@@ -149,7 +167,10 @@ describe("with the default policy", () => {
       assert.equal(await post(body), 400, body.slice(0, 40));
     }
     assert.equal(await post(reviewOf(request("add", grow(1), {}, { namespace: "plain" }))), 200);
-    assert.match((await webhook.call("/metrics")).text, /podplan_admission_reviews_total\{verdict="denied"\} [1-9]/);
+    assert.match(
+      (await webhook.call("/metrics")).text,
+      /podplan_admission_reviews_total\{verdict="denied"\} [1-9]/,
+    );
   });
 });
 
@@ -168,11 +189,18 @@ describe("with --deny warnings", () => {
   test("every write of a request's life passes, by whichever user, and no other scale does", async () => {
     const namespace = await runningCluster("life");
     const { client } = sandbox;
-    const scale = (value) => client.patch("Cluster", namespace, "shop", [{ op: "replace", path: "/spec/componentSpecs/0/replicas", value }]);
+    const scale = (value) =>
+      client.patch("Cluster", namespace, "shop", [
+        { op: "replace", path: "/spec/componentSpecs/0/replicas", value },
+      ]);
     const queue = JSON.stringify([{ name: "add", type: "HorizontalScaling" }]);
     await client.create(request("add", grow(2), {}, { namespace }));
-    await client.patch("OpsRequest", namespace, "add", { metadata: { finalizers: ["opsrequest.kubeblocks.io/finalizer"] } });
-    await client.patch("Cluster", namespace, "shop", { metadata: { annotations: { "kubeblocks.io/ops-request": queue } } });
+    await client.patch("OpsRequest", namespace, "add", {
+      metadata: { finalizers: ["opsrequest.kubeblocks.io/finalizer"] },
+    });
+    await client.patch("Cluster", namespace, "shop", {
+      metadata: { annotations: { "kubeblocks.io/ops-request": queue } },
+    });
     const lastConfiguration = { components: { db: { replicas: 3 } } };
     await client.patchStatus("OpsRequest", namespace, "add", { phase: "Creating", lastConfiguration });
     await scale(5);
@@ -219,15 +247,24 @@ describe("the server", () => {
       [one.certFile, one.keyFile, ["--deny=delete-volumes"], /Did you mean `deletes-volumes`/],
     ]) {
       const files = ["--tls-cert", certFile, "--tls-key", keyFile];
-      const { status, stderr } = await sandbox.podplan(["webhook", "--listen=127.0.0.1:0", ...files, ...flags]);
+      const { status, stderr } = await sandbox.podplan([
+        "webhook",
+        "--listen=127.0.0.1:0",
+        ...files,
+        ...flags,
+      ]);
       assert.equal(status, 2);
       assert.match(stderr, pattern);
     }
   });
 
   test("says what it may not read, and does not take that for absent", async () => {
-    const rules = [{ apiGroups: ["apps.kubeblocks.io"], resources: ["clusters"], verbs: ["get", "list", "watch"] }];
-    const webhook = await Webhook.start(sandbox, [], { kubeconfig: await userWith(sandbox, "blinkered", rules) });
+    const rules = [
+      { apiGroups: ["apps.kubeblocks.io"], resources: ["clusters"], verbs: ["get", "list", "watch"] },
+    ];
+    const webhook = await Webhook.start(sandbox, [], {
+      kubeconfig: await userWith(sandbox, "blinkered", rules),
+    });
     await webhook.process.waitForOutput(/missing permission to list componentdefinitions/);
     const body = reviewOf(request("add", grow(1), {}, { namespace: "plain" }));
     const { response } = JSON.parse((await webhook.call("/validate", { body })).text);
