@@ -138,8 +138,16 @@ impl Run<'_, '_> {
                 reconcile::requests_of(&self.stage.store.get(&self.stage.cluster).unwrap_or_default());
             names.retain(|name| !unfinished.contains(name));
             let mut wake = None;
-            for name in names.iter().chain(&unfinished) {
-                let asked = self.pass(&self.stage.key(Resource::OpsRequest, name))?;
+            // Newest first, so that a new request meets the others as its plan did.
+            for name in names.iter().chain(unfinished.iter().rev()) {
+                let key = self.stage.key(Resource::OpsRequest, name);
+                let asked = loop {
+                    let steps = self.recorder.steps();
+                    let asked = self.pass(&key)?;
+                    if self.recorder.steps() == steps {
+                        break asked;
+                    }
+                };
                 wake = [wake, asked.filter(|_| unfinished.contains(name))].into_iter().flatten().min();
             }
             if self.recorder.steps() == steps {

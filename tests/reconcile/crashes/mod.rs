@@ -17,7 +17,7 @@ use referee::{Promise, Verdict};
 use scenarios::{Scenario, pods_of};
 use schedule::{Crash, Machine, Schedule};
 
-/// Unoptimised, a schedule takes some twenty times as long.
+/// Fewer without optimisation, where each takes far longer.
 const SCHEDULES: u64 = if cfg!(debug_assertions) { 500 } else { 10_000 };
 
 fn number(variable: &str) -> Option<u64> {
