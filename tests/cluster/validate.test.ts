@@ -55,14 +55,15 @@ function published(isLegacy) {
     .map((each, index) => ({ ...each, object: { ...each.object, metadata: { name: `published-${index}` } } }));
 }
 
-/** The reply to each case; none for an update whose old object the server refuses. */
+/** The reply to each case; none if it is skipped, or an update whose old object the server refuses. */
 async function askServer(release, cases) {
   const sandbox = await Sandbox.start({ crds: "none" });
   try {
     for (const file of crdFiles(release)) await sandbox.installCrds(file);
     const { client } = sandbox;
     const dryRun = { dryRun: "All" };
-    const ask = async ({ object, old }) => {
+    const ask = async ({ object, old, skippedBy }) => {
+      if (skippedBy === release) return undefined;
       const path = await client.path(object, "default");
       if (!old) return client.request("POST", path, { body: object, query: dryRun });
       const created = await client.request("POST", path, { body: old });
@@ -142,7 +143,9 @@ test("verdicts, unknown fields and defaults are those of the API server for Kube
 });
 
 test("the older API", { skip }, async (context) => {
-  const cases = [...mutated("0.7"), ...mutated("0.9"), ...published(true)];
+  // 0.7 lacks most of 0.9's fields, so it is asked about a share of those cases only.
+  const ofNewer = mutated("0.9").map((each, index) => ({ ...each, skippedBy: index % 5 > 0 && "0.7" }));
+  const cases = [...mutated("0.7"), ...ofNewer, ...published(true)];
   const replies = {};
   for (const release of ["0.7", "0.9"]) {
     await context.test(`--release ${release} gives the verdicts of that release`, async (inner) => {

@@ -54,6 +54,8 @@ pub(super) struct Rule {
     pub(super) immutable_in: Releases,
     pub(super) unremovable_in: Releases,
     pub(super) unaddable_in: Releases,
+    /// Whether the API server keeps its unknown fields, which then count as changes.
+    pub(super) is_open: bool,
     default: Option<&'static str>,
     /// A rule over several of its fields.
     pub(super) also: Option<fn(&Field, Releases)>,
@@ -120,6 +122,7 @@ impl Rule {
             immutable_in: 0,
             unremovable_in: 0,
             unaddable_in: 0,
+            is_open: false,
             default: None,
             also: None,
         }
@@ -151,6 +154,10 @@ impl Rule {
 
     pub(super) const fn unaddable(self) -> Self {
         Self { unaddable_in: ALL, ..self }
+    }
+
+    pub(super) const fn open(self) -> Self {
+        Self { is_open: true, ..self }
     }
 
     pub(super) const fn default(self, default: &'static str) -> Self {

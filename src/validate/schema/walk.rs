@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::pattern::{Pattern, is_quantity};
 use super::rule::{ALL, Releases, Rule, Shape, V1, V07, V09};
@@ -243,11 +243,16 @@ pub(super) fn describe_change(old: &Value, new: &Value) -> String {
 /// Equality as the API server sees it: of known fields only, and of keyed lists in any order.
 fn is_same(old: &Value, new: &Value, rule: &Rule, release: Releases) -> bool {
     match (rule.shape, old, new) {
-        (Shape::Mapping(_), Value::Object(_), Value::Object(_)) => {
-            rule.fields(release).all(|(key, rule)| is_same(&old[key], &new[key], rule, release))
+        (Shape::Mapping(_), Value::Object(before), Value::Object(after)) => {
+            keys_of_both(before, after).all(|key| {
+                match rule.fields(release).find(|(known, _)| known == key) {
+                    Some((_, rule)) => is_same(&old[key], &new[key], rule, release),
+                    None => !rule.is_open || old[key] == new[key],
+                }
+            })
         }
         (Shape::Map(rule), Value::Object(before), Value::Object(after)) => {
-            before.keys().chain(after.keys()).all(|key| is_same(&old[key], &new[key], rule, release))
+            keys_of_both(before, after).all(|key| is_same(&old[key], &new[key], rule, release))
         }
         (Shape::List { item, keys, .. }, Value::Array(_), Value::Array(_)) => {
             let (before, after) = (in_key_order(old, keys), in_key_order(new, keys));
@@ -257,6 +262,13 @@ fn is_same(old: &Value, new: &Value, rule: &Rule, release: Releases) -> bool {
         (_, Value::Number(_), Value::Number(_)) => old.as_f64() == new.as_f64(),
         _ => old == new,
     }
+}
+
+fn keys_of_both<'v>(
+    old: &'v Map<String, Value>,
+    new: &'v Map<String, Value>,
+) -> impl Iterator<Item = &'v String> {
+    old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)))
 }
 
 fn in_key_order<'v>(list: &'v Value, keys: Option<&[&str]>) -> Vec<&'v Value> {

@@ -165,8 +165,9 @@ const CLAIM_TEMPLATES: Rule = list(&mapping! {
     annotations: TEXT_MAP.only(SINCE_09),
     labels: TEXT_MAP.only(SINCE_09),
     persistentVolumeClaimName: TEXT.only(V1),
-    spec: mapping! { accessModes: TEXTS, resources: CLAIM_RESOURCES, storageClassName: TEXT, volumeMode: TEXT }
-        .only(LEGACY),
+    spec: mapping! {
+        accessModes: TEXTS, resources: CLAIM_RESOURCES.open(), storageClassName: TEXT, volumeMode: TEXT,
+    }.only(LEGACY),
     spec: CLAIM_SPEC.only(V1),
 });
 

@@ -15,14 +15,17 @@ pub(super) const RESOURCE_REFERENCE: Rule =
     mapping! { containerName: TEXT, divisor: QUANTITY, resource: NEEDED };
 pub(super) const NAME_AND_VALUE: Rule = mapping! { name: NEEDED, value: NEEDED };
 
-pub(super) const ENV: Rule = list(&mapping! {
+pub(super) const ENV: Rule = list(&VARIABLE);
+pub(super) const RESTORE_ENV: Rule = list(&VARIABLE.open());
+
+const VARIABLE: Rule = mapping! {
     name: NEEDED,
     value: TEXT,
     valueFrom: mapping! {
         configMapKeyRef: KEY_REFERENCE, secretKeyRef: KEY_REFERENCE,
         fieldRef: FIELD_REFERENCE, resourceFieldRef: RESOURCE_REFERENCE,
     },
-});
+};
 
 const EXPRESSIONS: Rule = list(&mapping! { key: NEEDED, operator: NEEDED, values: TEXTS });
 pub(super) const SELECTOR: Rule = mapping! { matchExpressions: EXPRESSIONS, matchLabels: TEXT_MAP };

@@ -1,7 +1,9 @@
 //! The OpsRequest of `apps.kubeblocks.io/v1alpha1` (0.7 and 0.9) and of `operations.kubeblocks.io/v1alpha1`.
 
 use super::cluster::{CLASS, COMPONENT_SERVICES, INSTANCE, OBJECT_NAME};
-use super::kubernetes::{ENV, KEY_REFERENCE, NAME_AND_VALUE, PORTS, QUANTITIES, RESOURCE_CLAIMS, SELECTOR};
+use super::kubernetes::{
+    KEY_REFERENCE, NAME_AND_VALUE, PORTS, QUANTITIES, RESOURCE_CLAIMS, RESTORE_ENV, SELECTOR,
+};
 use super::metadata::METADATA;
 use super::*;
 use crate::api::Field;
@@ -76,7 +78,7 @@ const HORIZONTAL_SCALING: Rule = mapping! {
     scaleOut: mapping! {
         replicaChanges: COUNT, instances: TEMPLATE_CHANGES, offlineInstancesToOnline: TEXTS,
         newInstances: by_name(&INSTANCE),
-        fromBackup: mapping! { name: NEEDED, namespace: TEXT, restorePointInTime: TEXT, restoreEnv: ENV }.only(V1),
+        fromBackup: mapping! { name: NEEDED, namespace: TEXT, restorePointInTime: TEXT, restoreEnv: RESTORE_ENV }.only(V1),
     }.only(SINCE_09),
 }
 .also(check_shards_alone);
@@ -141,7 +143,7 @@ const RECONFIGURE: Rule = mapping! {
 const REBUILD: Rule = mapping! {
     componentName: NEEDED, inPlace: FLAG.required_in(V1),
     instances: list(&mapping! { name: NEEDED, targetNodeName: TEXT }).not_empty().required(),
-    backupName: TEXT, sourceBackupTargetName: TEXT, restoreEnv: ENV,
+    backupName: TEXT, sourceBackupTargetName: TEXT, restoreEnv: RESTORE_ENV,
 };
 
 const CUSTOM: Rule = mapping! {
@@ -175,7 +177,7 @@ macro_rules! backup_and_restore {
             parameters: $parameters,
         };
         const $restore: Rule = mapping! {
-            backupName: NEEDED, backupNamespace: TEXT, restorePointInTime: TEXT, env: ENV,
+            backupName: NEEDED, backupNamespace: TEXT, restorePointInTime: TEXT, env: RESTORE_ENV,
             deferPostReadyUntilClusterRunning: FLAG,
             volumeRestorePolicy: one_of(&["Serial", "Parallel"]).default("Parallel"),
             parameters: $parameters,
