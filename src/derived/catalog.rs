@@ -1,11 +1,10 @@
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::api::{keys, label};
 use crate::input::Input;
 
-type Index<'v> = BTreeMap<String, Vec<&'v Value>>;
+type Index<'v> = IndexMap<String, Vec<&'v Value>>;
 
 /// Whole objects of any kind, by name and by the Cluster that they belong to. A missing namespace,
 /// on either side, matches any.

@@ -1,7 +1,6 @@
 //! What follows from a Cluster's `componentSpecs`.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -34,14 +33,14 @@ pub fn component_def_ref<'c>(cluster: &'c Value, name: &str) -> Option<&'c str> 
 }
 
 /// The components that share each `componentDefRef`, in the Cluster's order.
-pub fn components_by_def_ref(cluster: &Value) -> BTreeMap<String, Vec<&Value>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
+pub fn components_by_def_ref(cluster: &Value) -> Vec<(String, Vec<&Value>)> {
+    let mut groups = IndexMap::<_, Vec<_>>::new();
     for component in components(cluster) {
         if let Some(reference) = component["componentDefRef"].as_str() {
             groups.entry(reference.to_owned()).or_default().push(component);
         }
     }
-    groups
+    groups.into_iter().collect()
 }
 
 /// The entry of a ClusterDefinition that a `componentDefRef` names.

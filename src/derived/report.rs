@@ -17,8 +17,8 @@ const MOST_CLAIM_BYTES: usize = 128 * MOST_CLAIM_NAMES;
 
 /// What derived values depend on beyond the objects.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
-#[serde(default, rename_all = "camelCase", rename = "DeriveOptions", deny_unknown_fields)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), tsify(rename = "DeriveOptions"))]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
     /// The operator's `DEFAULT_STORAGE_CLASS`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::{ClusterStatus, Condition, PartStatus, aggregate_legacy_phase, aggregate_phase, sharding_phase};
@@ -150,7 +151,7 @@ impl ClusterStatus {
     fn take_component_phases(&mut self, objects: &[&Value]) {
         let phase = |object: &Value| !text(&object["status"]["phase"]).is_empty();
         let generation = |object: &Value| annotation(object, GENERATION)?.parse::<i64>().ok();
-        let mut shards = BTreeMap::<String, Vec<&Value>>::new();
+        let mut shards = IndexMap::<String, Vec<&Value>>::new();
         for object in objects {
             if let Some(sharding) = label(object, keys::SHARDING_NAME) {
                 shards.entry(sharding.to_owned()).or_default().push(object);

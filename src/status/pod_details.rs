@@ -1,7 +1,6 @@
 //! How KubeBlocks 0.7 judges each pod of a component while it grows, shrinks or is rolled.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::availability::{Workload, workload_object};
@@ -14,12 +13,12 @@ use crate::progress::{Detail, DetailStatus};
 /// Details in stored order, indexed by key.
 pub(super) struct Details {
     pub(super) list: Vec<Detail>,
-    positions: BTreeMap<String, usize>,
+    positions: IndexMap<String, usize>,
 }
 
 impl Details {
     pub(super) fn new(list: Vec<Detail>) -> Self {
-        let mut positions = BTreeMap::new();
+        let mut positions = IndexMap::new();
         for (position, detail) in list.iter().enumerate() {
             positions.entry(detail.object_key.clone()).or_insert(position);
         }
@@ -180,8 +179,8 @@ impl Pods<'_> {
         }
     }
 
-    fn positions(&self) -> BTreeMap<String, usize> {
-        let mut positions = BTreeMap::new();
+    fn positions(&self) -> IndexMap<String, usize> {
+        let mut positions = IndexMap::new();
         for (position, pod) in self.pods.iter().enumerate() {
             positions.insert(key_of(name_of(pod)), position);
         }

@@ -78,7 +78,6 @@ pub struct PartStatus {
 /// A condition of a Cluster.
 #[derive(Clone, Debug, Eq, PartialEq, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
-#[serde(rename = "ClusterCondition")]
 #[non_exhaustive]
 pub struct Condition {
     /// What it is about, such as `Ready`.
@@ -93,7 +92,7 @@ pub struct Condition {
 /// Where a request's progress comes from.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
-#[serde(rename_all = "kebab-case", rename = "ProgressBasis")]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Basis {
     /// Its stored status, unchanged.

@@ -62,14 +62,21 @@ async function askServer(release, cases) {
     for (const file of crdFiles(release)) await sandbox.installCrds(file);
     const { client } = sandbox;
     const dryRun = { dryRun: "All" };
+    // A busy server times requests out, which is no verdict.
+    const send = async (method, path, options, tries = 5) => {
+      const reply = await client.request(method, path, options);
+      const isBusy = reply.status === 429 || reply.status >= 500;
+      return isBusy && tries > 1 ? send(method, path, options, tries - 1) : reply;
+    };
     const ask = async ({ object, old, skippedBy }) => {
       if (skippedBy === release) return undefined;
       const path = await client.path(object, "default");
-      if (!old) return client.request("POST", path, { body: object, query: dryRun });
-      const created = await client.request("POST", path, { body: old });
-      if (created.status !== 201) return undefined;
-      const body = { ...object, metadata: created.body.metadata };
-      return client.request("PUT", `${path}/${old.metadata.name}`, { body, query: dryRun });
+      if (!old) return send("POST", path, { body: object, query: dryRun });
+      const ownPath = `${path}/${old.metadata.name}`;
+      const created = await send("POST", path, { body: old });
+      if (created.status === 422) return undefined;
+      const stored = created.status === 201 ? created : await send("GET", ownPath);
+      return send("PUT", ownPath, { body: { ...object, metadata: stored.body.metadata }, query: dryRun });
     };
     const replies = [];
     const waiting = cases.entries();

@@ -89,8 +89,9 @@ fn components_are_found_by_name_and_grouped_in_order() {
         [Some("proxy"), None]
     );
     let groups = derived::components_by_def_ref(&shop);
+    assert_eq!([&groups[0].0, &groups[1].0], ["mysql", "proxy"]);
     assert_eq!(
-        groups["mysql"].iter().map(|component| &component["name"]).collect::<Vec<_>>(),
+        groups[0].1.iter().map(|component| &component["name"]).collect::<Vec<_>>(),
         ["db", "idle"]
     );
 }

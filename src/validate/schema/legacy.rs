@@ -1,7 +1,6 @@
 //! Rules for `apps.kubeblocks.io/v1alpha1` Clusters that no released CRD enforces, so all are warnings.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::Context;
@@ -153,7 +152,7 @@ fn check_logs(component: &Field, definition: &Value, reference: &str) {
 
 fn check_update(list: &Field, old: &[Value], checks_unreleased: bool) {
     const FIXED: &str = "Early builds after 0.7 refuse this; released ones accept it.";
-    let mut positions = BTreeMap::<String, usize>::new();
+    let mut positions = IndexMap::<String, usize>::new();
     let mut is_kept = vec![false; old.len()];
     for (position, component) in old.iter().enumerate() {
         positions.insert(text(&component["name"]).to_owned(), position);

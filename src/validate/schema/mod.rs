@@ -14,8 +14,7 @@ mod rule;
 mod tables;
 mod walk;
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::Value;
 
 pub use report::{CheckedObject, Operation, Options, Release, Validation};
@@ -215,7 +214,7 @@ fn check_all(input: &Input, options: &Options) -> Vec<(CheckedObject, Vec<Diagno
 /// The document that holds the latest version of each object. A missing namespace matches any.
 #[derive(Default)]
 struct Versions {
-    slots: BTreeMap<String, usize>,
+    slots: IndexMap<String, usize>,
     latest: Vec<usize>,
 }
 

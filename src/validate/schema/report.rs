@@ -21,8 +21,8 @@ pub enum Release {
 
 /// How to validate.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
-#[serde(default, rename_all = "camelCase", rename = "ValidateOptions", deny_unknown_fields)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), tsify(rename = "ValidateOptions"))]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
     /// The one release by which objects of the older API are judged.

@@ -1,7 +1,6 @@
 //! Holds an object, with its defaults filled in, against a rule table.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::pattern::{Pattern, is_quantity};
@@ -9,6 +8,7 @@ use super::rule::{ALL, Releases, Rule, Shape, V1, V07, V09};
 use crate::api::{Field, items};
 use crate::diagnostic::Code;
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
+use crate::sorting::Arrange;
 
 /// Enough to fix a mapping by, and a bound on the search for near names.
 const MOST_UNKNOWN_FIELDS: usize = 100;
@@ -142,7 +142,7 @@ fn identity(item: &Value, keys: &[&str]) -> String {
 }
 
 fn check_unique(list: &Field, keys: &[&str]) {
-    let mut seen = BTreeMap::<String, usize>::new();
+    let mut seen = IndexMap::<String, usize>::new();
     for item in list.items().filter(|item| keys.iter().all(|key| !item.value()[key].is_null())) {
         let identity = identity(item.value(), keys);
         if let Some(earlier) = seen.insert(identity.clone(), item.index()) {
@@ -273,9 +273,7 @@ fn keys_of_both<'v>(
 
 fn in_key_order<'v>(list: &'v Value, keys: Option<&[&str]>) -> Vec<&'v Value> {
     let Some(keys) = keys else { return items(list).iter().collect() };
-    let mut by_key = BTreeMap::<String, Vec<&Value>>::new();
-    for item in items(list) {
-        by_key.entry(identity(item, keys)).or_default().push(item);
-    }
-    by_key.values().flatten().copied().collect()
+    let mut keyed: Vec<_> = items(list).iter().map(|item| (identity(item, keys), item)).collect();
+    keyed.arrange_by(|first, second| first.0.cmp(&second.0));
+    keyed.iter().map(|(_, item)| *item).collect()
 }
