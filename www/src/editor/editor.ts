@@ -1,5 +1,5 @@
 import { isolateHistory } from "@codemirror/commands";
-import { setDiagnostics } from "@codemirror/lint";
+import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { Annotation, type Text } from "@codemirror/state";
 import { EditorView, placeholder } from "@codemirror/view";
 import type { Diagnostic, Source } from "podplan";
@@ -61,6 +61,7 @@ export class Editor {
 
   underline(diagnostics: readonly Diagnostic[]): void {
     const { state } = this.#view;
+    if (diagnostics.length === 0 && diagnosticCount(state) === 0) return;
     const marks = diagnostics.flatMap(({ source, severity, message, help }) =>
       source
         ? [

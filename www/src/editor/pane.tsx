@@ -1,6 +1,6 @@
 import type { Diagnostic } from "podplan";
 import type { ComponentChildren, RefObject } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../ui/icon.tsx";
 import type { Notice } from "../ui/notice.tsx";
 import type { WorkspaceActions } from "../workspace/use-workspace.ts";
@@ -43,7 +43,8 @@ export function EditorPane({ side, text, diagnostics, editor, actions, notify, c
     return () => created.destroy();
   }, []);
   useLayoutEffect(() => editor.current?.show(text), [text]);
-  useLayoutEffect(() => {
+  // Underlining makes the editor lay the page out, so it waits until the picture is painted.
+  useEffect(() => {
     if (diagnostics)
       editor.current?.underline(diagnostics.filter(({ source }) => source?.file === FILE_NAMES[side]));
   }, [diagnostics]);

@@ -108,7 +108,7 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
               {fate && (fate === pod.fate ? <Unseen> {fate}</Unseen> : ` ${fate}`)}
             </span>
           ))}
-          {disks.length > DRAWN_DISKS && ` +${disks.length - DRAWN_DISKS}`}
+          {disks.length > DRAWN_DISKS && <span> +{disks.length - DRAWN_DISKS}</span>}
         </Line>
       )}
       {live?.progress && <Line class={`tile-progress phase-${live.progress}`}>{live.progress}</Line>}
