@@ -24,11 +24,12 @@ if (values.all) {
   }
 } else {
   const workbench = await site.newWorkbench({
-    viewport: { width: 1366, height: 768 },
+    viewport: { width: 1366, height: 810 },
     deviceScaleFactor: 1.5,
   });
   await workbench.open();
   await workbench.chooseExample(EXAMPLES["gitops-edit"]);
+  for (let step = 0; step < 9; step++) await workbench.button("Next step").click();
   await workbench.tile("maps-pg-1").click();
   await workbench.page.screenshot({ path: destination });
 }

@@ -1,6 +1,5 @@
 import type { ComponentChildren } from "preact";
 
-/** Short enough to keep on one line, rather than break at its dashes. */
 const SHORT_NAME = /^[\w.-]{1,30}$/;
 
 const numbers = new Intl.NumberFormat("en");
@@ -16,13 +15,13 @@ export function Prose({ text }: { text: string }) {
   const parts = text
     .replace(/^[a-z]+(?= )/, (word) => word.charAt(0).toUpperCase() + word.slice(1))
     .split(/`([^`]*)`/);
-  return (
-    <>
-      {parts.map((part, index) =>
-        index % 2 ? <code class={SHORT_NAME.test(part) ? "unbroken" : undefined}>{part}</code> : part,
-      )}
-    </>
-  );
+  return <>{parts.map((part, index) => (index % 2 ? <Code text={part} /> : part))}</>;
+}
+
+/** A short name stays whole; a long field path may break after its dots. */
+function Code({ text }: { text: string }) {
+  if (SHORT_NAME.test(text)) return <code class="unbroken">{text}</code>;
+  return <code>{text.split(/(?<=\.)/).map((step) => [step, <wbr />])}</code>;
 }
 
 /** Words for screen readers, of what others see from a place, a mark or a colour. */
