@@ -1,6 +1,6 @@
 //! What a plan does to one component, as the rows that every format shows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use indexmap::{IndexMap, IndexSet};
 
 use super::fold::fold;
 use super::{printable, summary};
@@ -93,7 +93,7 @@ impl Outline {
     }
 
     fn add_templates(&mut self, before: &Counts, after: &Counts) {
-        let mut sizes = BTreeMap::<&str, [Option<i64>; 2]>::new();
+        let mut sizes = IndexMap::<&str, [Option<i64>; 2]>::new();
         for (side, counts) in [before, after].into_iter().enumerate() {
             for template in &counts.instances {
                 sizes.entry(&template.name).or_default()[side] = Some(template.replicas);
@@ -114,7 +114,7 @@ impl Outline {
         let (before, after) = (&before.offline_instances, &after.offline_instances);
         let mut changes = String::new();
         for (verb, names, others) in [("gains", after, before), ("loses", before, after)] {
-            let others: BTreeSet<&str> = others.iter().map(|name| &**name).collect();
+            let others: IndexSet<&str> = others.iter().map(|name| &**name).collect();
             let names: Vec<_> = names.iter().filter(|name| !others.contains(&***name)).collect();
             if !names.is_empty() {
                 changes +=
