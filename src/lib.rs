@@ -43,6 +43,7 @@ pub use derived::derive;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use input::{File, Input, redact};
 pub use plan::{Goal, Options, Report, Suggestion, plan, suggest};
+pub use simulate::simulate;
 pub use status::status;
 pub use validate::schema::validate;
 

@@ -90,10 +90,7 @@ fn components_are_found_by_name_and_grouped_in_order() {
     );
     let groups = derived::components_by_def_ref(&shop);
     assert_eq!([&groups[0].0, &groups[1].0], ["mysql", "proxy"]);
-    assert_eq!(
-        groups[0].1.iter().map(|component| &component["name"]).collect::<Vec<_>>(),
-        ["db", "idle"]
-    );
+    assert_eq!(groups[0].1.iter().map(|component| &component["name"]).collect::<Vec<_>>(), ["db", "idle"]);
 }
 
 #[test]

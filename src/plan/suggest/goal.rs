@@ -1,5 +1,4 @@
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
@@ -41,7 +40,7 @@ pub struct Goal {
     /// The replicas that instance templates end with; an unknown name makes a new template.
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>"))]
     #[serde(alias = "template")]
-    pub templates: BTreeMap<String, i32>,
+    pub templates: IndexMap<String, i32>,
     /// The shards to end with.
     pub shards: Option<i32>,
     /// Pods, or whole shards, that must stay when a count goes down.

@@ -1,10 +1,11 @@
 //! `podplan suggest`
 
-use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use podplan::diagnostic::wording::quoted;
 use podplan::{Goal, render};
+
+use indexmap::IndexMap;
 
 use crate::files::SourceArgs;
 use crate::output::{self, PlainFormat};
@@ -89,7 +90,7 @@ fn template_size(text: &str) -> Result<(String, i32), String> {
 
 impl Args {
     fn goal(&self) -> anyhow::Result<Goal> {
-        let mut templates = BTreeMap::new();
+        let mut templates = IndexMap::new();
         for (name, size) in &self.goal.template {
             if templates.insert(name.clone(), *size).is_some_and(|other| other != *size) {
                 anyhow::bail!("--template gives two sizes for {}", quoted(name));
