@@ -28,9 +28,10 @@ if (values.all) {
     deviceScaleFactor: 1.5,
   });
   await workbench.open();
-  await workbench.chooseExample(EXAMPLES["gitops-edit"]);
-  for (let step = 0; step < 9; step++) await workbench.button("Next step").click();
-  await workbench.tile("maps-pg-1").click();
+  await workbench.chooseExample(EXAMPLES["lose-primary"]);
+  const primary = workbench.tile("billing-pg-2");
+  while (!(await primary.textContent())?.includes("Processing")) await workbench.button("Next step").click();
+  await primary.click();
   await workbench.page.screenshot({ path: destination });
 }
 
