@@ -1,8 +1,7 @@
 //! One pass of the operator over a Cluster's status, for each API version.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::{ClusterStatus, Condition, PartStatus, aggregate_legacy_phase, aggregate_phase, sharding_phase};
@@ -10,11 +9,12 @@ use crate::api::{annotation, condition, items, keys, label};
 use crate::derived::{Catalog, Lifecycle, components, name_of, namespace_of, text};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::sorting::Arrange;
 
 /// On a Component or workload: the generation of the Cluster that it was made from.
 pub(super) const GENERATION: &str = "kubeblocks.io/generation";
 
-type Parts = BTreeMap<String, PartStatus>;
+type Parts = IndexMap<String, PartStatus>;
 
 impl ClusterStatus {
     /// The status as it is stored.
@@ -86,12 +86,9 @@ impl ClusterStatus {
             let fault = Diagnostic::new(Code::CLUSTER_BEING_DELETED, message, help);
             return Some(fault.at(None, "metadata.deletionTimestamp"));
         } else if !self.components.is_empty() {
-            let stored = std::mem::take(&mut self.components);
-            for name in components(cluster).iter().map(|spec| text(&spec["name"])) {
-                if let Some(part) = stored.get(name) {
-                    self.components.insert(name.to_owned(), part.clone());
-                }
-            }
+            let specified: IndexSet<&str> =
+                components(cluster).iter().map(|spec| text(&spec["name"])).collect();
+            self.components.retain(|name, _| specified.contains(name.as_str()));
             self.shardings.clear();
             self.aggregate_legacy();
         }
@@ -171,6 +168,8 @@ impl ClusterStatus {
             let lowest = shards.iter().filter_map(|shard| generation(shard)).min();
             part.observed_generation = lowest.or(part.observed_generation);
         }
+        sort_by_name(&mut self.components);
+        sort_by_name(&mut self.shardings);
     }
 
     fn set_available(&mut self, objects: &[&Value]) {
@@ -219,5 +218,12 @@ fn read_parts(statuses: &Value) -> Parts {
         };
         parts.insert(name.clone(), part);
     }
+    sort_by_name(&mut parts);
     parts
+}
+
+fn sort_by_name(parts: &mut Parts) {
+    let mut sorted: Vec<_> = std::mem::take(parts).into_iter().collect();
+    sorted.arrange_by(|a, b| a.0.cmp(&b.0));
+    parts.extend(sorted);
 }

@@ -1,7 +1,6 @@
 //! The answer of `status`, as every front end gives it.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -42,10 +41,10 @@ pub struct ClusterStatus {
     pub stored_phase: String,
     /// Its components, by name.
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, PartStatus>"))]
-    pub components: BTreeMap<String, PartStatus>,
+    pub components: IndexMap<String, PartStatus>,
     /// Its shardings, by name.
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, PartStatus>"))]
-    pub shardings: BTreeMap<String, PartStatus>,
+    pub shardings: IndexMap<String, PartStatus>,
     /// Its conditions in stored order, those that the pass leaves alone included.
     pub conditions: Vec<Condition>,
     /// Each condition's message, by type.

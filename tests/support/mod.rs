@@ -29,6 +29,6 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     assert!(std::env::var_os("CI").is_none(), "../shared/{path} is needed when CI is set");
     // Written directly, because the test runner hides what a passing test prints.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(std::io::stderr(), "skipped {test}: ../shared/{path} is absent").unwrap();
+    std::io::stderr().write_all(format!("skipped {test}: ../shared/{path} is absent\n").as_bytes()).unwrap();
     None
 }
