@@ -1,5 +1,7 @@
 use serde_json::Value;
 
+pub(super) use crate::api::name_of;
+
 pub(super) const API_VERSION: &str = "admission.k8s.io/v1";
 pub(super) const KIND: &str = "AdmissionReview";
 
@@ -72,8 +74,4 @@ impl Review {
     pub fn name(&self) -> &str {
         name_of(&self.object)
     }
-}
-
-pub(super) fn name_of(object: &Value) -> &str {
-    object["metadata"]["name"].as_str().unwrap_or_default()
 }

@@ -104,3 +104,16 @@ pub(crate) fn is_being_deleted(object: &Value) -> bool {
 pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
+
+/// A string, where anything else counts as empty.
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub(crate) fn name_of(object: &Value) -> &str {
+    text(&object["metadata"]["name"])
+}
+
+pub(crate) fn namespace_of(object: &Value) -> Option<&str> {
+    object["metadata"]["namespace"].as_str().filter(|namespace| !namespace.is_empty())
+}

@@ -1,7 +1,8 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use crate::api::{keys, label};
+use crate::api::{keys, label, name_of, namespace_of, text};
+
 use crate::input::Input;
 
 type Index<'v> = IndexMap<String, Vec<&'v Value>>;
@@ -69,17 +70,4 @@ fn find<'v>(index: &Index<'v>, kind: &str, name: &str, namespace: Option<&str>) 
     let is_in_namespace =
         |object: &&Value| namespace_of(object).zip(namespace).is_none_or(|(own, wanted)| own == wanted);
     index.get(&key(kind, name)).into_iter().flatten().copied().filter(is_in_namespace).collect()
-}
-
-/// A string, where anything else counts as empty.
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub(crate) fn name_of(object: &Value) -> &str {
-    text(&object["metadata"]["name"])
-}
-
-pub(crate) fn namespace_of(object: &Value) -> Option<&str> {
-    object["metadata"]["namespace"].as_str().filter(|namespace| !namespace.is_empty())
 }

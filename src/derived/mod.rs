@@ -15,7 +15,9 @@ pub use phases::{Lifecycle, PhaseSets};
 pub use report::{Derived, DerivedCluster, DerivedComponent, Options, derive};
 pub use reported::{RoleHolder, object_message, pods_ready, role_holders};
 
-pub(crate) use catalog::{Catalog, name_of, namespace_of, text};
+pub(crate) use catalog::Catalog;
+
+pub(crate) use crate::api::{name_of, namespace_of, text};
 pub(crate) use components::{components, effective_service_ref, replicas};
 pub(crate) use phases::is_observed;
 pub(crate) use report::missing_entry;

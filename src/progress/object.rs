@@ -5,16 +5,7 @@ use serde_json::{Map, Value};
 
 pub(crate) use super::clock::{later, parse_time, seconds, stamp};
 use crate::api;
-pub(crate) use crate::api::{is_being_deleted, items};
-
-/// A string, or nothing for any other value.
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub(crate) fn name(object: &Value) -> &str {
-    text(&object["metadata"]["name"])
-}
+pub(crate) use crate::api::{is_being_deleted, items, name_of as name, text};
 
 pub(crate) fn uid(object: &Value) -> &str {
     text(&object["metadata"]["uid"])
