@@ -1,6 +1,5 @@
 //! One pass of the operator over a Cluster's status, for each API version.
 
-use indexmap::IndexMap;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
