@@ -42,9 +42,6 @@ describe('podplan beside the operations controller', { skip }, () => {
     assert.deepEqual([...new Set(starts.map(({ object }) => object.metadata.name))], names);
   }
 
-  test('applies each scale exactly once, as the preview said', { concurrency }, (t) =>
-    runCampaign(t, stage, (trial) => trial.underPodplan(), ['succeeded', 'refused']));
-
   test('shares the queue with a Restart', async () => {
     const view = await stage.launch(cluster('mixed', db({ replicas: 2 })));
     const { cluster: present, history } = view;
@@ -57,6 +54,9 @@ describe('podplan beside the operations controller', { skip }, () => {
     const restarted = history.filter(({ change, object }) => change === 'DELETED' && object.kind === 'Pod');
     assert.deepEqual(restarted.map(({ object }) => object.metadata.name).sort(), ['mixed-db-0', 'mixed-db-1', 'mixed-db-2']);
   });
+
+  test('applies each scale exactly once, as the preview said', { concurrency }, (t) =>
+    runCampaign(t, stage, (trial) => trial.underPodplan(), ['succeeded', 'refused']));
 
   test('leaves new requests to KubeBlocks once the fence is gone', async () => {
     const view = await stage.launch(cluster('unfenced', db({ replicas: 2 })));
