@@ -10,6 +10,7 @@ if [ "${1:-}" = --dev ]; then
 elif scripts/can-shrink-std.sh; then
   # Most of the saving is the text of panics, and the code that would format it.
   export RUSTC_BOOTSTRAP=1 RUSTFLAGS='-Zunstable-options -Cpanic=immediate-abort'
+  RUSTFLAGS+=' -Zfmt-debug=none -Zlocation-detail=none -Zinline-mir=no'
   cargo_options+=(-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size)
 else
   echo "podplan: the .wasm will be larger than with Rust 1.96 and its rust-src component." >&2
@@ -26,12 +27,15 @@ for target in web nodejs; do
 done
 cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 
-# What counts is the size after gzip, which finds repeats only nearby: ordering by name brings the
-# copies of a generic function together, and inlining would make like code unlike.
+# What counts is the size after gzip, which finds repeats only nearby: similar functions are brought
+# together, and inlining would make like code unlike.
 if [ "${1:-}" != --dev ]; then
+  wasm=$stage/web/podplan_bg.wasm
   wasm-opt -Oz --one-caller-inline-max-function-size 0 --always-inline-max-function-size 0 \
-    --skip-pass merge-similar-functions --reorder-functions-by-name --strip-debug --strip-producers \
-    "$stage/web/podplan_bg.wasm" -o "$stage/web/podplan_bg.wasm"
+    --skip-pass merge-similar-functions --low-memory-unused --zero-filled-memory --gufa-optimizing -Oz \
+    --reorder-functions --strip-debug --strip-producers "$wasm" -o "$wasm"
+  node scripts/order-functions.mjs "$wasm"
+  wasm-opt --reorder-functions-by-name --strip-debug "$wasm" -o "$wasm"
 fi
 
 # Without this line TypeScript takes the glue's private declarations for exports.

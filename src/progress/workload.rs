@@ -1,18 +1,18 @@
 //! Which pods of a component or shard exist, and how they are doing.
 
-use std::io::Read;
 use std::sync::Arc;
 
 use base64::Engine;
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use serde_json::Value;
 
 use super::object::{condition, is_being_deleted, items, label, later, name, text, time};
 use crate::api::keys;
 
 /// The most that a compressed revision map may hold. 16,384 pods with the longest names need under 2 MB.
-const MOST_REVISION_BYTES: u64 = 16 * 1024 * 1024;
+const MOST_REVISION_BYTES: usize = 16 * 1024 * 1024;
 /// How long containers may be in trouble before KubeBlocks calls their pod failed.
 const CONTAINER_TIMEOUT_SECONDS: i64 = 10;
 
@@ -108,12 +108,18 @@ pub(crate) fn pod_names(revisions: &Value) -> Result<IndexSet<String>, &'static 
     let Some(packed) = revisions.get("zstd") else { return keys(revisions) };
     let frame =
         base64::engine::general_purpose::STANDARD.decode(text(packed)).map_err(|_| "is not base64")?;
-    let decoder =
-        ruzstd::decoding::StreamingDecoder::new(frame.as_slice()).map_err(|_| "is not a zstd frame")?;
+    // Block by block, because the streaming reader would bring the text of every error into the .wasm.
+    let (mut decoder, mut source) = (FrameDecoder::new(), frame.as_slice());
+    decoder.init(&mut source).map_err(|_| "is not a zstd frame")?;
     let mut json = Vec::new();
-    decoder.take(MOST_REVISION_BYTES + 1).read_to_end(&mut json).map_err(|_| "is a damaged zstd frame")?;
-    if json.len() as u64 > MOST_REVISION_BYTES {
-        return Err("unpacks to more than the limit of 16 MiB");
+    while !decoder.is_finished() {
+        decoder
+            .decode_blocks(&mut source, BlockDecodingStrategy::UptoBlocks(1))
+            .map_err(|_| "is a damaged zstd frame")?;
+        json.extend(decoder.collect().unwrap_or_default());
+        if json.len() > MOST_REVISION_BYTES {
+            return Err("unpacks to more than the limit of 16 MiB");
+        }
     }
     let json = std::str::from_utf8(&json).ok().and_then(|json| serde_json::from_str(json).ok());
     keys(&json.ok_or("does not unpack to JSON")?)

@@ -1,5 +1,6 @@
 //! Which definition governs a component.
 
+use super::pattern::Pattern;
 use crate::api::{Component, Definition, Kind, Limits, Objects};
 
 /// The result of looking a definition up.
@@ -50,8 +51,7 @@ fn look_up<'a>(objects: &'a Objects, kind: Kind, name: Option<&'a str>, version:
     }
     let supplied = objects.definitions(kind);
     let is_pattern = !supplied.is_empty() && name.contains(|mark| "\\.+*?()|[]{}^$".contains(mark));
-    let pattern =
-        is_pattern.then(|| regex_lite::RegexBuilder::new(name).size_limit(1 << 16).build().ok()).flatten();
+    let pattern = is_pattern.then(|| Pattern::parse(name)).flatten();
     let matches = |definition: &&Definition| {
         definition.name.starts_with(name)
             || pattern.as_ref().is_some_and(|pattern| pattern.is_match(&definition.name))

@@ -1,6 +1,7 @@
 //! Rules for requests and Clusters.
 
 mod definitions;
+mod pattern;
 pub(crate) mod scaling;
 pub mod schema;
 

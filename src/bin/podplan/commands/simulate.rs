@@ -73,8 +73,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn text(simulation: &Simulation) -> Result<String, std::fmt::Error> {
     const INDENT: usize = 35;
-    let (bold, dim, warning) =
-        (Style::new().bold(), Style::new().dimmed(), Style::from(AnsiColor::Yellow.on_default()));
+    let (bold, dim, warning) = (Style::new().bold(), Style::new().dimmed(), AnsiColor::Yellow.on_default());
     let mut text = String::new();
     if !simulation.timeline.is_empty() {
         writeln!(text, "{bold}STEP   TIME  CLUSTER   WHO         WHAT{bold:#}")?;
