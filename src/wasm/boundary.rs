@@ -1,7 +1,7 @@
 //! Values in and out. A caller's values are touched only through calls that catch, because an
 //! exception that crossed Rust frames would leak their stack and memory.
 //!
-//! Objects cross as JSON text, which the engine writes and reads faster than they can be walked.
+//! Objects cross as JSON text, which is no slower than walking them, and equals what the command prints.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -148,6 +148,13 @@ pub(super) fn write<T: Serialize>(answer: &T) -> JsValue {
     let text = serde_json::to_string(answer);
     IS_ANSWERING.store(false, Ordering::Relaxed);
     text.ok().and_then(|text| JSON::parse(&text).ok()).unwrap_or(JsValue::NULL)
+}
+
+/// As `write`, for an answer that is mostly one long text, which so crosses without being escaped.
+/// It must hold no map and no number past 2⁵³, which this way cannot carry as JSON does.
+pub(super) fn write_text<T: Serialize>(answer: &T) -> JsValue {
+    IS_ANSWERING.store(false, Ordering::Relaxed);
+    answer.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_or(JsValue::NULL)
 }
 
 fn unreadable(problem: &str) -> Box<Diagnostic> {

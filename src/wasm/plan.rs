@@ -1,7 +1,7 @@
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{begin_answer, read_arguments, read_input, read_json, write};
+use super::boundary::{begin_answer, read_arguments, read_input, read_json, write, write_text};
 use super::options::options_from;
 
 /// Says what each change in the input does. A refusal or malformed text is a report, not an exception.
@@ -39,5 +39,5 @@ pub fn suggest(
 pub fn redact(#[wasm_bindgen(unchecked_param_type = "Input")] input: &JsValue) -> JsValue {
     let input = read_input(input);
     begin_answer();
-    write(&crate::redact(&input))
+    write_text(&crate::redact(&input))
 }
