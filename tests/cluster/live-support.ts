@@ -20,7 +20,8 @@ export function cluster(namespace, fields = {}) {
   return object("Cluster", { name: "shop", namespace }, { spec });
 }
 
-export const manifests = (...objects) => objects.map((each) => JSON.stringify(each)).join("\n---\n");
+// With a leading `---`, because some releases of kubectl take text that starts with `{` for plain JSON.
+export const manifests = (...objects) => objects.map((each) => `---\n${JSON.stringify(each)}\n`).join("");
 
 export function save(sandbox, ...objects) {
   const file = join(mkdtempSync(join(sandbox.folder, "manifests-")), "objects.yaml");
