@@ -103,8 +103,17 @@ impl Referee {
             if from == to {
                 continue;
             } else if let Some(applied) = self.applied.get_mut(&id) {
-                require(to == applied.before && !applied.is_rolled_back, Promise::AppliedAtMostOnce, told)?;
-                require(from == applied.after, Promise::NoEditIsLost, told)?;
+                // A replica change does not own the shard count: whatever it is by now has to stay.
+                let owns_shards = applied.before.3 != applied.after.3;
+                let now = |then: &Counts| {
+                    (then.0, then.1.clone(), then.2.clone(), if owns_shards { then.3 } else { from.3 })
+                };
+                require(
+                    to == now(&applied.before) && !applied.is_rolled_back,
+                    Promise::AppliedAtMostOnce,
+                    told,
+                )?;
+                require(from == now(&applied.after), Promise::NoEditIsLost, told)?;
                 applied.is_rolled_back = true;
                 self.doom(before, old_component, new_component);
                 continue;
