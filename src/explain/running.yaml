@@ -49,5 +49,5 @@
   sample:
     component: {replicas: 3}
     scale: {scaleOut: {replicaChanges: 1}}
-    run: podplan simulate -f sample.yaml --fail-pod demo-db-4
-  miss: {scale: {scaleOut: {replicaChanges: 2}}}
+    run: podplan simulate -f sample.yaml --cancel-at 99
+  miss: {run: podplan simulate -f sample.yaml --cancel-at 2}
