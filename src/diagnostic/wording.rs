@@ -9,6 +9,10 @@ const COMPARED_NAMES: usize = 2_000;
 pub fn quoted(text: &str) -> String {
     let mut quote = String::with_capacity(text.len().min(LONGEST_QUOTE) + 2);
     quote.push('`');
+    if text.len() <= LONGEST_QUOTE && text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        quote.extend([text, "`"]);
+        return quote;
+    }
     for (index, character) in text.chars().enumerate() {
         if index == LONGEST_QUOTE {
             quote.push('…');
@@ -31,15 +35,20 @@ pub fn counted(count: i64, noun: &str) -> String {
 
 /// `a, b and c`, from the first few of `total` items.
 pub fn joined(items: impl IntoIterator<Item = String>, total: usize) -> String {
-    let mut items: Vec<String> = items.into_iter().take(LISTED_NAMES).collect();
-    if total > items.len() {
-        items.push(format!("{} more", total - items.len()));
+    let mut items = items.into_iter().take(LISTED_NAMES);
+    let Some(mut text) = items.next() else {
+        return if total == 0 { "none".into() } else { format!("{total} more") };
+    };
+    let mut shown = 1;
+    for item in items {
+        shown += 1;
+        text.reserve(item.len() + 5);
+        text.extend([if shown < total { ", " } else { " and " }, &item]);
     }
-    match items.split_last() {
-        Some((last, [])) => last.clone(),
-        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
-        None => "none".to_owned(),
+    if total > shown {
+        text += &format!(" and {} more", total - shown);
     }
+    text
 }
 
 /// The first few names, quoted and joined.

@@ -76,10 +76,12 @@ impl<'a> Present<'a> {
         }
         let mut rolled_back = IndexSet::new();
         for request in objects.requests().iter().filter(|request| request.is_scaling || request.cancel) {
-            let stored = objects.stored_request(&request.meta.name, request.meta.namespace.as_deref());
-            let stored = if request.phase.is_some() { Some(request) } else { stored };
-            match stored {
-                Some(stored) if request.cancel => {
+            let stored = || match request.phase {
+                Some(_) => Some(request),
+                None => objects.stored_request(&request.meta.name, request.meta.namespace.as_deref()),
+            };
+            match request.cancel.then(stored).flatten() {
+                Some(stored) => {
                     let can_roll_back =
                         stored.is_scaling && matches!(stored.phase, Some(Phase::Creating | Phase::Running));
                     if can_roll_back && rolled_back.insert(stored.meta.document) {

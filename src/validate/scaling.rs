@@ -150,10 +150,12 @@ impl Target<'_> {
             return Some(fault);
         }
         let shape = &self.component.spec.shape;
-        let mut named = count_by_group(self.workload, &side.names);
-        let mut total = 0;
+        let names = if side.templates.is_empty() { &[] } else { &side.names[..] };
+        let named = count_by_group(self.workload, names);
+        // Every named pod counts once, alone or within its template's listed change.
+        let mut total = side.names.len() as i64;
         for change in &side.templates {
-            let pods = named.swap_remove(&*change.name).unwrap_or(0);
+            let pods = named.get(&*change.name).copied().unwrap_or(0);
             if pods > change.changes {
                 let message = format!(
                     "`{}` names {} of template {} in {}, which changes by only {}",
@@ -171,9 +173,8 @@ impl Target<'_> {
                     Diagnostic::new(Code::NAMES_EXCEED_TEMPLATE_CHANGES, message, help).at(None, path),
                 );
             }
-            total += change.changes;
+            total += change.changes - pods;
         }
-        total += named.values().sum::<i64>();
         for (index, template) in side.new_templates.iter().enumerate() {
             if shape.template(&template.name).is_some() {
                 let message =
