@@ -28,10 +28,10 @@ done
 cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 
 # What counts is the size after gzip, which finds repeats only nearby: similar functions are brought
-# together, and inlining would make like code unlike.
+# together, and only the smallest are inlined, since inlining makes like code unlike.
 if [ "${1:-}" != --dev ]; then
   wasm=$stage/web/podplan_bg.wasm
-  wasm-opt -Oz --one-caller-inline-max-function-size 0 --always-inline-max-function-size 0 \
+  wasm-opt -Oz --one-caller-inline-max-function-size 0 --always-inline-max-function-size 6 \
     --skip-pass merge-similar-functions --low-memory-unused --zero-filled-memory --gufa-optimizing -Oz \
     --reorder-functions --strip-debug --strip-producers "$wasm" -o "$wasm"
   node scripts/order-functions.mjs "$wasm"
