@@ -104,6 +104,8 @@ fn plan_time(objects: Vec<Value>) -> f64 {
     microseconds(&|| plan_accepted(&input))
 }
 
+type ObjectsOfSize<'a> = &'a dyn Fn(usize) -> Vec<Value>;
+
 fn main() {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     for replicas in [3, 100, 1_000, 16_384] {
@@ -140,7 +142,7 @@ fn main() {
     };
     let grow = |by: usize| request("demo", "scaleOut", json!({"replicaChanges": by}));
     let pair = |index| [cluster(&format!("c{index}"), 3, 0), remove_one(&format!("c{index}"))];
-    let growths: [(&str, &dyn Fn(usize) -> Vec<Value>); 5] = [
+    let growths: [(&str, ObjectsOfSize); 5] = [
         ("documents", &|count| (0..count / 2).flat_map(pair).collect()),
         ("pods supplied", &|count| (0..count).map(pod).chain([plain(count), remove_one("demo")]).collect()),
         ("pods created", &|count| vec![plain(3), grow(count)]),
