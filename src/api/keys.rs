@@ -18,5 +18,7 @@ pub const ROLE: &str = "kubeblocks.io/role";
 pub const QUEUE: &str = "kubeblocks.io/ops-request";
 /// Annotation on a request: `true` drops wrong pod names instead of failing over them.
 pub const IGNORE_VALIDATION: &str = "apps.kubeblocks.io/ignore-strict-horizontal-scale-validation";
+/// Annotation on a request: when it left the queue, from which its deadline counts.
+pub const QUEUE_END: &str = "operations.kubeblocks.io/queue-end-time";
 /// Annotation on a claim template: the start of its claims' names.
 pub const PVC_NAME_PREFIX: &str = "apps.kubeblocks.io/pvc-name-prefix";

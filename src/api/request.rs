@@ -100,7 +100,7 @@ pub struct OpsRequest {
     pub ignores_wrong_names: bool,
     /// How long it waits for the Cluster's phase; 0 is not at all.
     pub precondition_deadline_seconds: i64,
-    /// For a request with a deadline, the path of an entry's field that KubeBlocks writes back in another form than it was given.
+    /// For a request whose deadline is yet to start, the path of an entry's field that KubeBlocks writes back in another form than it was given.
     pub rewritten_field: Option<String>,
     /// What it asks of each component.
     pub entries: Vec<Entry>,
@@ -151,7 +151,9 @@ impl OpsRequest {
             cancel: spec.get("cancel").flag(),
             ignores_wrong_names: !is_legacy && annotation(object, keys::IGNORE_VALIDATION) == Some("true"),
             precondition_deadline_seconds: deadline.unwrap_or(0),
-            rewritten_field: deadline.and_then(|_| rewritten_field(&entries, "")),
+            rewritten_field: deadline
+                .filter(|_| annotation(object, keys::QUEUE_END).is_none_or(str::is_empty))
+                .and_then(|_| rewritten_field(&entries, "")),
             entries: entries.items().map(|entry| Entry::read(&entry, is_legacy)).collect(),
             phase: object["status"]["phase"].as_str().and_then(Phase::named),
             snapshots: read_snapshots(&root.get("status").get("lastConfiguration").get("components")),

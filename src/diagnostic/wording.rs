@@ -35,15 +35,15 @@ pub fn counted(count: i64, noun: &str) -> String {
 
 /// `a, b and c`, from the first few of `total` items.
 pub fn joined(items: impl IntoIterator<Item = String>, total: usize) -> String {
-    let mut items = items.into_iter().take(LISTED_NAMES);
+    let mut items = items.into_iter().take(LISTED_NAMES).peekable();
     let Some(mut text) = items.next() else {
         return if total == 0 { "none".into() } else { format!("{total} more") };
     };
     let mut shown = 1;
-    for item in items {
+    while let Some(item) = items.next() {
         shown += 1;
         text.reserve(item.len() + 5);
-        text.extend([if shown < total { ", " } else { " and " }, &item]);
+        text.extend([if items.peek().is_some() || shown < total { ", " } else { " and " }, &item]);
     }
     if total > shown {
         text += &format!(" and {} more", total - shown);

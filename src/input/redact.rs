@@ -23,6 +23,7 @@ const KEPT_LABELS: &[&str] = &[
     keys::POD_NAME,
     keys::ROLE,
     keys::QUEUE,
+    keys::QUEUE_END,
     keys::IGNORE_VALIDATION,
     keys::PVC_NAME_PREFIX,
     "apps.kubeblocks.io/instance-template",

@@ -285,5 +285,11 @@ fn a_deadline_hangs_a_request_that_kubeblocks_cannot_write_back() {
     {
         assert_eq!((warns(deadline, side), warns("", side)), (vec!["may-never-finish"], vec![]), "{side}");
     }
+    let stamped = request_with(
+        "r, annotations: {operations.kubeblocks.io/queue-end-time: '2026-01-01T00:00:00Z'}",
+        deadline,
+        "{componentName: db, scaleOut: {newInstances: [{name: a}]}}",
+    );
+    assert_eq!(warnings(&last(&[&cluster(""), &stamped])), [""; 0]);
     assert_eq!((warns(deadline, "replicaChanges: 1"), warns(deadline, &sized("500m"))), (vec![], vec![]));
 }
