@@ -112,13 +112,16 @@ fn within_limit(text: &JsValue) -> Result<String, Box<Diagnostic>> {
 
 /// Any JavaScript value as JSON; `undefined` is null.
 pub(super) fn read_json(value: &JsValue) -> Result<Value, Box<Diagnostic>> {
-    let text: JsValue = JSON::stringify(value)
-        .map_err(|_| unreadable("it is circular, too deep, or holds something that JSON cannot"))?
-        .into();
-    if !text.is_string() {
-        return Ok(Value::Null);
-    }
-    crate::input::parse_json(&within_limit(&text)?)
+    let text = stringify(value)
+        .map_err(|_| unreadable("it is circular, too deep, or holds something that JSON cannot"))?;
+    text.map_or(Ok(Value::Null), |text| crate::input::parse_json(&within_limit(&text)?))
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// js-sys' own binding leaks a slot of the reference table when it throws; an optional result does not.
+    #[wasm_bindgen(catch, js_namespace = JSON)]
+    fn stringify(value: &JsValue) -> Result<Option<js_sys::JsString>, JsValue>;
 }
 
 /// Reads options; `undefined` and null, for the whole or a field, mean the default.

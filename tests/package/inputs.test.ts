@@ -107,11 +107,11 @@ test("a getter that calls back into the module is served", () => {
 });
 
 test("exceptions in a caller's values use up neither stack nor memory", () => {
-  const { memory } = podplan.initSync();
+  const { memory, __wbindgen_externrefs: references } = podplan.initSync();
   const throwing = [{ toJSON: refuse }];
   plan(throwing, throwing);
-  const before = memory.buffer.byteLength;
+  const before = [memory.buffer.byteLength, references.length];
   for (let call = 0; call < 20_000; call++) plan(throwing, throwing);
-  assert.equal(memory.buffer.byteLength, before);
+  assert.deepEqual([memory.buffer.byteLength, references.length], before);
   assert.deepEqual(plan(scaleIn), expected);
 });
