@@ -14,8 +14,6 @@ pub const ACCEPT_ANNOTATION: &str = "podplan.io/accept-hazards";
 
 /// More could not be shown, and each costs a search for the nearest code.
 const REPORTED_ITEMS: usize = 8;
-/// A diagnostic that lists this many pods may concern more.
-const LISTED_PODS: usize = 100;
 
 /// Takes accepted hazards out of the policy's reach, and returns their codes.
 pub(super) fn apply(review: &Review, findings: &mut Findings) -> Vec<Code> {
@@ -28,7 +26,7 @@ pub(super) fn apply(review: &Review, findings: &mut Findings) -> Vec<Code> {
     for diagnostic in std::mem::take(&mut findings.diagnostics) {
         let code = diagnostic.code.as_str();
         let names = |pod: &String| written.contains(&(code, Some(pod.as_str())));
-        let lists_every_pod = (1..LISTED_PODS).contains(&diagnostic.pods.len());
+        let lists_every_pod = (1..Diagnostic::LISTED_PODS).contains(&diagnostic.pods.len());
         let is_for_these_pods = lists_every_pod && diagnostic.pods.iter().all(names);
         if diagnostic.is_error() || !(is_for_these_pods || written.contains(&(code, None))) {
             findings.diagnostics.push(diagnostic);

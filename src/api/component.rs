@@ -9,8 +9,9 @@ use super::{Field, Quantity, keys};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 
-/// Naming with flat ordinals is quadratic in the number of templates.
-const MOST_TEMPLATES: usize = 2_048;
+/// The longest list of templates, of changes to them or of a request's entries. These are searched by
+/// name, and flat ordinals are assigned, at a cost that is quadratic in their number.
+const MOST_NAMED_ITEMS: usize = 2_048;
 
 /// The ordinals that a group of pods may take.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
@@ -231,7 +232,7 @@ impl Template {
             template.expect_spelling(&["name", "replicas", "ordinals", "resources", "volumeClaimTemplates"]);
             Self::read(&template)
         };
-        field.items().take(MOST_TEMPLATES).map(read).collect()
+        field.items().take(MOST_NAMED_ITEMS).map(read).collect()
     }
 }
 
@@ -239,8 +240,8 @@ impl Template {
 pub(super) fn check_unique(list: &Field, key: &str) {
     match items(list.value()).len() {
         0 | 1 => return,
-        length if length > MOST_TEMPLATES => {
-            let problem = format!("has {length} entries, and podplan reads at most {MOST_TEMPLATES}");
+        length if length > MOST_NAMED_ITEMS => {
+            let problem = format!("has {length} entries, and podplan reads at most {MOST_NAMED_ITEMS}");
             return list.report(Code::INPUT_TOO_LARGE, &problem, "Use fewer entries.");
         }
         _ => {}
@@ -359,7 +360,7 @@ impl Component {
             definition: field.get("shardingDef").name().map(str::to_owned),
             templates: templates
                 .items()
-                .take(MOST_TEMPLATES)
+                .take(MOST_NAMED_ITEMS)
                 .map(|item| ShardTemplate::read(&item))
                 .collect(),
             offline: names(&field.get("offline")),

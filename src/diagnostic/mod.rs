@@ -72,7 +72,8 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    const LISTED_PODS: usize = 100;
+    /// The most names in `pods`. A diagnostic that lists this many may concern more.
+    pub(crate) const LISTED_PODS: usize = 100;
 
     /// A diagnostic with the code's usual severity and no place yet.
     pub fn new(code: Code, message: impl Into<String>, help: impl Into<String>) -> Self {

@@ -155,6 +155,11 @@ pub(super) fn no_change(message: String, help: &str, path: &str) -> Diagnostic {
     Diagnostic::new(Code::NO_CHANGE, message, help).at(None, path)
 }
 
+/// The faults that refuse a change.
+pub(super) fn errors_in(faults: &[Diagnostic]) -> Refusal {
+    faults.iter().filter(|fault| fault.is_error()).cloned().collect()
+}
+
 /// Passes on to the next step unless this one found errors.
 pub(super) fn refuse_if_any(errors: Refusal) -> Result<(), Refusal> {
     if errors.is_empty() { Ok(()) } else { Err(errors) }

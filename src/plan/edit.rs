@@ -1,6 +1,6 @@
 //! A later version of a Cluster, planned against the present one.
 
-use super::assess::{Accepted, no_change, refuse_if_any, stalls};
+use super::assess::{Accepted, errors_in, no_change, refuse_if_any, stalls};
 use super::context::{Context, Refusal};
 use super::hazards::Cause;
 use super::request::bounds;
@@ -11,17 +11,13 @@ use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
 
 pub(super) fn plan<'a>(context: &Context<'a>, edited: &'a Cluster) -> Result<Accepted, Refusal> {
     let present = context.cluster;
-    refuse_if_any(
-        present.faults.iter().chain(&edited.faults).filter(|fault| fault.is_error()).cloned().collect(),
-    )?;
+    refuse_if_any([errors_in(&present.faults), errors_in(&edited.faults)].concat())?;
     let transitions = pair_up(present, edited);
     let mut found = edited.faults.clone();
     for transition in &transitions {
         context.budget.spend_on(transition.latest)?;
-        let of_present =
-            transition.before.iter().flat_map(|before| &before.faults).filter(|fault| fault.is_error());
-        let faults: Vec<_> =
-            transition.after.iter().flat_map(|after| &after.faults).chain(of_present).cloned().collect();
+        let mut faults = transition.after.map_or_else(Vec::new, |after| after.faults.clone());
+        faults.extend(transition.before.map_or_else(Vec::new, |before| errors_in(&before.faults)));
         if let Some(after) = transition.after.filter(|_| !has_errors(&faults)) {
             check(context, transition.before, after, &mut found);
         }

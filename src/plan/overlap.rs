@@ -162,7 +162,11 @@ fn meet(
             quoted(&earlier.meta.name)
         );
         let conflict = Diagnostic::new(Code::DELETES_IN_FLIGHT_INSTANCE, message, WAIT);
-        Some(Box::new(conflict.at(None, ours.side_path(Direction::In)).with_pods(&pods.first_names(100))))
+        Some(Box::new(
+            conflict
+                .at(None, ours.side_path(Direction::In))
+                .with_pods(&pods.first_names(Diagnostic::LISTED_PODS)),
+        ))
     };
     match clash(&theirs.predicted, &ours_pods.predicted) {
         Some(conflict) => Meeting::Conflict(conflict),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::assess::{Accepted, no_change, refuse_if_any, stalls};
+use super::assess::{Accepted, errors_in, no_change, refuse_if_any, stalls};
 use super::context::{Context, Refusal};
 use super::derive::{Names, derive_target, predict};
 use super::hazards::Cause;
@@ -100,7 +100,7 @@ fn assess(context: &Context, derived: &[Derived]) -> Result<Accepted, Refusal> {
 
 /// The checks made before a request may start. Gives its entries in the Cluster's order.
 pub(super) fn check<'a>(context: &Context<'a>, request: &'a OpsRequest) -> Result<Vec<Step<'a>>, Refusal> {
-    refuse_if_any(request.faults.iter().filter(|fault| fault.is_error()).cloned().collect())?;
+    refuse_if_any(errors_in(&request.faults))?;
     if request.entries.is_empty() {
         let help = "Add an entry with a `componentName` and one of `scaleIn`, `scaleOut` and `shards`.";
         return Err(vec![
@@ -113,14 +113,14 @@ pub(super) fn check<'a>(context: &Context<'a>, request: &'a OpsRequest) -> Resul
     let unknown: Vec<_> = unknown.take(100).map(|entry| unknown_component(context, entry)).collect();
     if !unknown.is_empty() {
         // A list that could not be read is the cause, and the unknown name only its symptom.
-        return Err(cluster.faults.iter().filter(|fault| fault.is_error()).cloned().chain(unknown).collect());
+        return Err([errors_in(&cluster.faults), unknown].concat());
     }
 
     let mut steps = Vec::with_capacity(request.entries.len());
     for (entry, component) in
         request.entries.iter().filter_map(|entry| Some((entry, cluster.component(&entry.component)?)))
     {
-        refuse_if_any(component.faults.iter().filter(|fault| fault.is_error()).cloned().collect())?;
+        refuse_if_any(errors_in(&component.faults))?;
         context.budget.spend_on(component)?;
         let workload = cluster.workload_name(&component.name);
         let entry = entry.resolve(&workload, &component.spec.shape, component.sharding.is_some());

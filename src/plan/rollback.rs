@@ -1,6 +1,6 @@
 //! Cancelling a request that is under way, which writes its snapshot back.
 
-use super::assess::{Accepted, no_change, refuse_if_any, stalls};
+use super::assess::{Accepted, errors_in, no_change, refuse_if_any, stalls};
 use super::context::{Context, Refusal};
 use super::derive::derive;
 use super::hazards::Cause;
@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic};
 const CANCEL: &str = "spec.cancel";
 
 pub(super) fn plan(context: &Context, request: &OpsRequest) -> Result<Accepted, Refusal> {
-    refuse_if_any(request.faults.iter().filter(|fault| fault.is_error()).cloned().collect())?;
+    refuse_if_any(errors_in(&request.faults))?;
     let name = quoted(&request.meta.name);
     if let Some(entry) = request.entries.iter().find(|entry| entry.shards.is_some()) {
         let message = format!(
@@ -26,7 +26,7 @@ pub(super) fn plan(context: &Context, request: &OpsRequest) -> Result<Accepted, 
     let (mut errors, mut hazards) = (Vec::new(), Vec::new());
     for entry in &request.entries {
         let Some(current) = context.cluster.component(&entry.component) else { continue };
-        refuse_if_any(current.faults.iter().filter(|fault| fault.is_error()).cloned().collect())?;
+        refuse_if_any(errors_in(&current.faults))?;
         context.budget.spend_on(current)?;
         let Some(snapshot) = request.snapshot(&entry.component).filter(|snapshot| snapshot.shape.is_some())
         else {

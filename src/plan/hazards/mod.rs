@@ -29,16 +29,14 @@ struct Found {
 }
 
 impl Found {
-    const KEPT: usize = 100;
-
     fn push(&mut self, name: &str) {
         self.total += 1;
-        self.first.extend((self.first.len() < Self::KEPT).then(|| name.to_owned()));
+        self.first.extend((self.first.len() < Diagnostic::LISTED_PODS).then(|| name.to_owned()));
     }
 
     fn add(&mut self, pods: &crate::instances::Layout) {
         self.total = self.total.saturating_add(usize::try_from(pods.len()).unwrap_or(usize::MAX));
-        self.first.extend(pods.first_names(Self::KEPT - self.first.len()));
+        self.first.extend(pods.first_names(Diagnostic::LISTED_PODS - self.first.len()));
     }
 
     fn if_any(&self) -> Option<&Self> {

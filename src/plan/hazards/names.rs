@@ -160,7 +160,7 @@ impl Findings {
                 subject.title()
             );
             let pods: Vec<String> =
-                plan.create.iter().take(Found::KEPT).map(|pod| pod.name.clone()).collect();
+                plan.create.iter().take(Diagnostic::LISTED_PODS).map(|pod| pod.name.clone()).collect();
             return Some(subject.hazard(
                 Code::MAY_NEVER_FINISH,
                 Direction::Out,

@@ -1,6 +1,6 @@
 //! Hazards that show in what comes and goes: disks, shards and replaced pods.
 
-use super::{Cause, Found, Subject};
+use super::{Cause, Subject};
 use crate::api::{Direction, Quantity};
 use crate::diagnostic::wording::{counted, joined, listed, nearest, quoted};
 use crate::diagnostic::{Code, Diagnostic};
@@ -143,5 +143,5 @@ fn removes_shard(subject: &Subject, plan: &ComponentPlan) -> Option<Diagnostic> 
 }
 
 fn names(pods: &[PodChange]) -> Vec<String> {
-    pods.iter().take(Found::KEPT).map(|pod| pod.name.clone()).collect()
+    pods.iter().take(Diagnostic::LISTED_PODS).map(|pod| pod.name.clone()).collect()
 }
