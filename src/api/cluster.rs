@@ -3,7 +3,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::meta::{annotation, is_legacy, items, label};
+use super::meta::{annotation, is_legacy, is_stored, items, label};
 use super::{Component, Faults, Member, Meta, OpsRequest, QueueEntry, read_queue};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
@@ -16,7 +16,7 @@ pub struct Cluster {
     pub meta: Meta,
     /// Whether it is of the API that KubeBlocks 0.7 to 0.9 serve.
     pub is_legacy: bool,
-    /// Whether it has a `status` or a `resourceVersion`, and so came from an API server.
+    /// Whether it has a `status` or `resourceVersion` that is not empty, and so came from an API server.
     pub is_stored: bool,
     /// Its `status.phase`.
     pub phase: Option<String>,
@@ -47,7 +47,7 @@ impl Cluster {
         let mut cluster = Self {
             meta: Meta::read(&root, document),
             is_legacy: is_legacy(object),
-            is_stored: !object["status"].is_null() || !object["metadata"]["resourceVersion"].is_null(),
+            is_stored: is_stored(object),
             phase: object["status"]["phase"].as_str().filter(|phase| !phase.is_empty()).map(str::to_owned),
             queue: read_queue(object),
             managed_by: gitops_tool(object),

@@ -88,6 +88,20 @@ pub(crate) fn is_legacy(object: &Value) -> bool {
     object["apiVersion"] == "apps.kubeblocks.io/v1alpha1"
 }
 
+/// Whether the object came from an API server. Manifests that Go writes have a `status` of zero values.
+pub(crate) fn is_stored(object: &Value) -> bool {
+    has_content(&object["status"]) || has_content(&object["metadata"]["resourceVersion"])
+}
+
+fn has_content(value: &Value) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().any(has_content),
+        Value::Array(items) => !items.is_empty(),
+        Value::String(text) => !text.is_empty(),
+        other => !other.is_null() && *other != 0 && *other != false,
+    }
+}
+
 pub(crate) fn label<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
     object["metadata"]["labels"][key].as_str().filter(|value| !value.is_empty())
 }

@@ -37,6 +37,8 @@ pub use write::{component_spec, restore_snapshot, take_snapshot, write_shape, wr
 
 pub(crate) use dialect::{count_by_group, group_of, sides_between};
 pub(crate) use entry::{is_label, is_template_name};
-pub(crate) use meta::{annotation, is_being_deleted, is_legacy, items, label, name_of, namespace_of, text};
+pub(crate) use meta::{
+    annotation, is_being_deleted, is_legacy, is_stored, items, label, name_of, namespace_of, text,
+};
 pub(crate) use observed::condition;
 pub(crate) use write::write_field;

@@ -30,6 +30,17 @@ fn the_stored_cluster_is_the_present_state_wherever_it_stands() {
 }
 
 #[test]
+fn an_empty_status_does_not_make_an_edit_the_present_state() {
+    let (five, three) = (edit(&db("replicas: 5")), edit(&db("replicas: 3")));
+    for status in ["{}", "{phase: '', observedGeneration: 0, components: {}, conditions: []}"] {
+        assert_eq!(all_pods(&format!("{five}{three}status: {status}"), false), ["-3 -4"]);
+    }
+    let versioned = |version: &str| three.replace("demo}", &format!("demo, resourceVersion: '{version}'}}"));
+    assert_eq!(all_pods(&(five.clone() + &versioned("")), false), ["-3 -4"]);
+    assert_eq!(all_pods(&(five + &versioned("7")), false), ["+3 +4"]);
+}
+
+#[test]
 fn namespaces_keep_clusters_apart_and_a_missing_one_matches_any() {
     let within = |text: String, namespace: &str| {
         text.replace("metadata: {", &format!("metadata: {{namespace: {namespace}, "))

@@ -269,3 +269,13 @@ fn no_published_cluster_is_refused() {
         assert!(report.ok, "{name}: {:?}", brief(&report.diagnostics));
     }
 }
+
+#[test]
+fn an_empty_status_does_not_make_an_update_the_stored_object() {
+    let mut update = with_component("replicas: 3");
+    update["status"] = json!({});
+    let input = Input::from_values([with_component("replicas: 5"), update]);
+    let operations: Vec<_> =
+        validate(&input, &Options::default()).objects.iter().map(|object| object.operation).collect();
+    assert_eq!(operations, [Operation::Create, Operation::Update]);
+}

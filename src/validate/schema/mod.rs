@@ -19,7 +19,7 @@ use serde_json::Value;
 
 pub use report::{CheckedObject, Operation, Options, Release, Validation};
 
-use crate::api::{Faults, Kind, Objects, is_being_deleted, is_legacy, items};
+use crate::api::{Faults, Kind, Objects, is_being_deleted, is_legacy, is_stored, items};
 use crate::derived::{Catalog, name_of, namespace_of, text};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Policy, Severity, has_errors};
@@ -178,8 +178,7 @@ fn check_all(input: &Input, options: &Options) -> Vec<(CheckedObject, Vec<Diagno
     // What came from an API server is the present state, wherever it stands.
     for wants_stored in [true, false] {
         for (index, object) in documents.iter().map(|document| &document.value).enumerate() {
-            let is_stored = !object["status"].is_null() || !object["metadata"]["resourceVersion"].is_null();
-            if is_stored != wants_stored
+            if is_stored(object) != wants_stored
                 || !matches!(Kind::of(object), Some(Kind::Cluster | Kind::OpsRequest))
             {
                 continue;
