@@ -236,7 +236,7 @@ impl Template {
     }
 }
 
-/// Reports a list of named things that is too long or repeats a name.
+/// Reports a list of named things that is too long or repeats a name. An item without `key` goes by `name`.
 pub(super) fn check_unique(list: &Field, key: &str) {
     match items(list.value()).len() {
         0 | 1 => return,
@@ -248,6 +248,7 @@ pub(super) fn check_unique(list: &Field, key: &str) {
     }
     let mut seen = IndexSet::new();
     for item in list.items() {
+        let key = if item.value()[key].is_null() { "name" } else { key };
         if let Some(name) = item.value()[key].as_str().filter(|name| !seen.insert(*name)) {
             let problem = format!("repeats {}", quoted(name));
             item.get(key).report(Code::DUPLICATE_NAME, &problem, "Merge the two entries, or rename one.");

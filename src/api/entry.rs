@@ -122,8 +122,12 @@ pub struct Entry {
 
 impl Entry {
     pub(super) fn read(field: &Field, is_legacy: bool) -> Self {
+        // Only the proposal, which has no sides, calls the component `name`.
+        let has_sides = field.get("scaleIn").is_set() || field.get("scaleOut").is_set();
+        let component =
+            if has_sides { field.get("componentName") } else { field.either("componentName", "name") };
         let mut entry = Self {
-            component: field.either("componentName", "name").required_name().to_owned(),
+            component: component.required_name().to_owned(),
             index: field.index(),
             shards: field.get("shards").integer(),
             scale_in: Side::read(&field.get("scaleIn"), Direction::In, is_legacy),

@@ -134,7 +134,6 @@ impl OpsRequest {
         }
         let entries = spec.get("horizontalScaling");
         check_unique(&entries, "componentName");
-        check_unique(&entries, "name");
         for key in ["timeoutSeconds", "ttlSecondsAfterSucceed", "ttlSecondsAfterUnsuccessfulCompletion"] {
             spec.get(key).integer();
         }

@@ -168,3 +168,14 @@ fn a_total_aborts_even_a_pending_request_before_1_0() {
     let second = request_with("second", "force: true,", "{componentName: db, replicas: 5}");
     assert_eq!(last(&[&legacy(&[queued, first, second].concat())]).aborts, ["first"]);
 }
+
+#[test]
+fn only_the_proposal_calls_the_component_name() {
+    let verdict = |entries| pods(&last(&[&cluster("replicas: 3"), &request_with("scale", "", entries)]));
+    assert_eq!(verdict("{name: db, replicasToAdd: 1}"), "+3");
+    assert_eq!(verdict("{name: db, scaleOut: {replicaChanges: 1}}"), "missing-field");
+    assert_eq!(
+        verdict("{componentName: db, scaleIn: {replicaChanges: 1}}, {name: db, replicasToAdd: 1}"),
+        "duplicate-name"
+    );
+}
