@@ -3,8 +3,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::meta::{annotation, is_legacy, is_stored, items, label};
-use super::{Component, Faults, Member, Meta, OpsRequest, QueueEntry, read_queue};
+use super::meta::{annotation, is_legacy, is_stored, items, label, unserved_version};
+use super::{Component, Faults, Kind, Member, Meta, OpsRequest, QueueEntry, read_queue};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -36,6 +36,9 @@ impl Cluster {
     pub fn read(object: &Value, document: Option<usize>) -> Self {
         let faults = Faults::new(document);
         let root = faults.root(object);
+        if let Some(fault) = unserved_version(object, Kind::Cluster) {
+            root.get("apiVersion").add(fault);
+        }
         let spec = root.get("spec");
         spec.expect_spelling(&["componentSpecs", "shardings", "shardingSpecs"]);
         let (plain, sharded) = (spec.get("componentSpecs"), spec.either("shardings", "shardingSpecs"));

@@ -1,6 +1,8 @@
 use serde_json::Value;
 
 use super::Field;
+use crate::diagnostic::wording::quoted;
+use crate::diagnostic::{Code, Diagnostic};
 
 /// The kinds of object that podplan reads.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -83,9 +85,21 @@ impl Meta {
     }
 }
 
+const LEGACY_API: &str = "apps.kubeblocks.io/v1alpha1";
+
 /// Whether the object is of the API that KubeBlocks 0.7 to 0.9 serve.
 pub(crate) fn is_legacy(object: &Value) -> bool {
-    object["apiVersion"] == "apps.kubeblocks.io/v1alpha1"
+    object["apiVersion"] == LEGACY_API
+}
+
+/// The fault of a Cluster or request whose `apiVersion` no release serves.
+pub(crate) fn unserved_version(object: &Value, kind: Kind) -> Option<Diagnostic> {
+    let current =
+        if kind == Kind::Cluster { "apps.kubeblocks.io/v1" } else { "operations.kubeblocks.io/v1alpha1" };
+    let written = object["apiVersion"].as_str().filter(|written| ![current, LEGACY_API].contains(written))?;
+    let message = format!("no release of KubeBlocks serves this kind as {}", quoted(written));
+    let help = format!("Use `{current}`, or `{LEGACY_API}` up to KubeBlocks 0.9.");
+    Some(Diagnostic::new(Code::INVALID_VALUE, message, help))
 }
 
 /// Whether the object came from an API server. Manifests that Go writes have a `status` of zero values.

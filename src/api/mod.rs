@@ -39,6 +39,7 @@ pub(crate) use dialect::{count_by_group, group_of, sides_between};
 pub(crate) use entry::{is_label, is_template_name};
 pub(crate) use meta::{
     annotation, is_being_deleted, is_legacy, is_stored, items, label, name_of, namespace_of, text,
+    unserved_version,
 };
 pub(crate) use observed::condition;
 pub(crate) use write::write_field;

@@ -1,8 +1,8 @@
 use serde_json::Value;
 
 use super::component::check_unique;
-use super::meta::{annotation, is_legacy};
-use super::{Component, Entry, Faults, Field, Meta, Quantity, Shape, keys};
+use super::meta::{annotation, is_legacy, unserved_version};
+use super::{Component, Entry, Faults, Field, Kind, Meta, Quantity, Shape, keys};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 
@@ -122,6 +122,9 @@ impl OpsRequest {
         let root = faults.root(object);
         let spec = root.get("spec");
         let is_legacy = is_legacy(object);
+        if let Some(fault) = unserved_version(object, Kind::OpsRequest) {
+            root.get("apiVersion").add(fault);
+        }
         spec.expect_spelling(&["clusterName", "horizontalScaling", "force", "cancel", "enqueueOnForce"]);
         let (cluster, cluster_path) = match spec.get("clusterName").name() {
             None if spec.get("clusterRef").is_set() => (spec.get("clusterRef").name(), "spec.clusterRef"),

@@ -127,10 +127,12 @@ pub(super) fn check<'a>(context: &Context<'a>, request: &'a OpsRequest) -> Resul
         steps.push(Step { workload, component, entry });
     }
     steps.arrange_by_key(|step| cluster.position(&step.component.name));
+    // A Cluster of today's API is held to its limits, however the request is written.
+    let is_unlimited = request.is_legacy && cluster.is_legacy;
     let mut errors = Vec::new();
     for step in &steps {
         errors.extend(step.target().check_backup_use());
-        match bounds(context, request.is_legacy, step.component, step.entry.shards.is_some()) {
+        match bounds(context, is_unlimited, step.component, step.entry.shards.is_some()) {
             Ok(bounds) => step.target().check(bounds, &mut errors),
             Err(missing) => errors.push(missing.at(None, step.entry.path(".componentName"))),
         }

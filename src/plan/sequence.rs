@@ -176,6 +176,21 @@ impl<'a> Sequence<'a> {
                 .at(None, "metadata.name"),
             );
         }
+        if request.is_legacy != cluster.is_legacy {
+            let (message, help) = if request.is_legacy {
+                (
+                    "KubeBlocks 1.x, which the Cluster is written for, does not serve this `apiVersion`",
+                    "`podplan convert` rewrites it in today's form.",
+                )
+            } else {
+                (
+                    "KubeBlocks before 1.0, which the Cluster is written for, does not serve this `apiVersion`",
+                    "Upgrade KubeBlocks first, or give the request the Cluster's `apiVersion`.",
+                )
+            };
+            let mismatch = Diagnostic::new(Code::RELEASE_DEPENDENT, message, help);
+            remarks.push(mismatch.with_severity(Severity::Note).at(None, "apiVersion"));
+        }
         if self.present.is_ambiguous(&request.cluster, request.meta.namespace.as_deref()) {
             let message = format!(
                 "not checked: which of several Clusters {} is meant; the first is taken",

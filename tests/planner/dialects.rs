@@ -179,3 +179,33 @@ fn only_the_proposal_calls_the_component_name() {
         "duplicate-name"
     );
 }
+
+#[test]
+fn an_older_request_is_held_to_the_limits_of_todays_cluster() {
+    let present = cluster("replicas: 4, componentDef: db")
+        + &definition("db", "replicasLimit: {minReplicas: 3, maxReplicas: 5}");
+    assert_eq!(pods(&last(&[&present, &legacy(&request("replicas: 1"))])), "below-min-replicas");
+    let grow = request("scaleOut: {replicaChanges: 1}");
+    for text in [present.clone() + &legacy(&grow), legacy(&present) + &grow] {
+        let plan = last(&[&text]);
+        assert_eq!(
+            (pods(&plan).as_str(), plan.diagnostics[0].code, warnings(&plan)),
+            ("+4", Code::RELEASE_DEPENDENT, vec![])
+        );
+    }
+}
+
+#[test]
+fn a_version_that_no_release_serves_is_refused() {
+    for change in [
+        request("scaleOut: {replicaChanges: 1}")
+            .replace("operations.kubeblocks.io/v1alpha1", "apps.kubeblocks.io/v1"),
+        edit(&db("replicas: 4")).replace("/v1", "/v2"),
+    ] {
+        let plan = last(&[&cluster("replicas: 3"), &change]);
+        assert_eq!(
+            (pods(&plan).as_str(), plan.diagnostics[0].path.as_str()),
+            ("invalid-value", "apiVersion")
+        );
+    }
+}

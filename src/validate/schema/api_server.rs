@@ -6,12 +6,8 @@ use super::Release;
 use super::rule::{LEGACY, Releases, Rule, V1, V07, V09};
 use super::tables::{CLUSTER, REQUEST};
 use super::walk::{check, check_known, check_update, release_names};
-use crate::api::{Faults, Kind};
-use crate::derived::text;
-use crate::diagnostic::wording::quoted;
+use crate::api::{Faults, Kind, is_legacy, unserved_version};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-
-const LEGACY_API: &str = "apps.kubeblocks.io/v1alpha1";
 
 pub(super) struct Review {
     /// Whether any of the releases would store the object.
@@ -27,21 +23,18 @@ pub(super) fn review(
     release: Option<Release>,
     document: Option<usize>,
 ) -> Review {
-    let (rule, current_api) = match Kind::of(object) {
-        Some(Kind::Cluster) => (&CLUSTER, "apps.kubeblocks.io/v1"),
-        Some(Kind::OpsRequest) => (&REQUEST, "operations.kubeblocks.io/v1alpha1"),
+    let (rule, kind) = match Kind::of(object) {
+        Some(kind @ Kind::Cluster) => (&CLUSTER, kind),
+        Some(kind @ Kind::OpsRequest) => (&REQUEST, kind),
         _ => return Review { is_admitted: true, stored: object.clone(), diagnostics: Vec::new() },
     };
+    if let Some(fault) = unserved_version(object, kind) {
+        let diagnostics = vec![fault.at(document, "apiVersion")];
+        return Review { is_admitted: false, stored: object.clone(), diagnostics };
+    }
     let subject = Subject { object, old, rule, document };
-    let api_version = text(&object["apiVersion"]);
     let releases = match release {
-        _ if api_version == current_api => V1,
-        _ if api_version != LEGACY_API => {
-            let message = format!("no release of KubeBlocks serves this kind as {}", quoted(api_version));
-            let help = format!("Use `{current_api}`, or `{LEGACY_API}` up to KubeBlocks 0.9.");
-            let fault = Diagnostic::new(Code::INVALID_VALUE, message, help).at(document, "apiVersion");
-            return Review { is_admitted: false, stored: object.clone(), diagnostics: vec![fault] };
-        }
+        _ if !is_legacy(object) => V1,
         Some(Release::V0_7) => V07,
         Some(Release::V0_9) => V09,
         None => LEGACY,
