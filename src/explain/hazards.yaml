@@ -255,7 +255,7 @@
   miss: {scale: {replicasToAdd: null, scaleOut: {replicaChanges: 2}}}
 
 - code: request-exists
-  summary: A request of that name already exists.
+  summary: A request of that name already exists, or comes earlier in the input.
   details: A request runs once, and applying it again does nothing. Give the new one another name.
   sample:
     component: {}

@@ -185,8 +185,8 @@
 - code: object-ignored
   summary: A document looks like a Cluster or a request, but is not read as one.
   details: |
-    Objects of other kinds are passed over in silence. This one has a KubeBlocks field under a wrong `kind` or
-    `apiVersion`, or is no object at all.
+    Objects of other kinds are passed over in silence. This one has a KubeBlocks field under a wrong `kind`,
+    `apiVersion` or `spec.type`, or is no object at all.
   sample:
     component: {}
     scale: {scaleOut: {replicaChanges: 1}}

@@ -15,6 +15,7 @@ mod options;
 mod overlap;
 mod patch;
 mod present;
+mod remarks;
 mod report;
 mod request;
 mod rollback;

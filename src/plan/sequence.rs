@@ -1,13 +1,13 @@
 //! Takes the changes of an input in order, each on the result of the accepted ones before it.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::assess::Accepted;
 use super::context::{Budget, Context, Refusal};
 use super::present::{Change, Present};
 use super::request::Stage;
-use super::{ChangeKind, Options, Plan, Report, edit, mapping, patch, request, rollback};
+use super::{ChangeKind, Options, Plan, Report, edit, mapping, patch, remarks, request, rollback};
 use crate::api::{Cluster, OpsRequest};
 use crate::diagnostic::wording::{did_you_mean, joined, quoted};
 use crate::diagnostic::{Code, Diagnostic, Policy, Severity, has_errors};
@@ -43,6 +43,7 @@ pub fn plan(input: &Input, options: &Options) -> Report {
             present,
             budget: Budget::default(),
             edited: IndexMap::new(),
+            sent: IndexSet::new(),
             lost: 0,
         };
         if options.pod_map {
@@ -51,6 +52,7 @@ pub fn plan(input: &Input, options: &Options) -> Report {
         if changes.is_empty() {
             explain_absence(input, options, &mut report.diagnostics);
         }
+        remarks::on_other_types(input.objects(), &mut report.diagnostics);
         let last = changes.len().saturating_sub(1);
         report.plans = changes
             .iter()
@@ -72,6 +74,8 @@ struct Sequence<'a> {
     budget: Budget,
     /// With `podMap`, the objects of the Clusters that have changed, by position.
     edited: IndexMap<usize, Value>,
+    /// The namespaces and names of the requests that later changes build on.
+    sent: IndexSet<String>,
     /// How many requests have named a Cluster that is not there.
     lost: usize,
 }
@@ -133,13 +137,24 @@ impl<'a> Sequence<'a> {
         };
         let unchecked = context.take_unchecked();
         if let Change::Request(request) = change {
-            plan.diagnostics.extend(self.remarks(position, request));
+            let is_repeat =
+                !self.sent.is_empty() && self.identity(plan).is_some_and(|name| self.sent.contains(&name));
+            plan.diagnostics.extend(remarks::on_request(
+                context.objects,
+                context.cluster,
+                request,
+                is_repeat,
+            ));
         }
+        plan.diagnostics.extend(remarks::on_ambiguity(&self.present, change));
         let Some(mut accepted) = plan.conclude(outcome, unchecked, self.policy) else { return };
         let edited = self.options.pod_map.then(|| self.edited_object(position, change, &accepted));
         plan.patch = edited.as_ref().map(|edited| patch::merge_patch(edited, &plan.components));
         if !plan.ok || !is_built_on {
             return;
+        }
+        if let Some(name) = self.identity(plan) {
+            self.sent.insert(name);
         }
         self.edited.extend(edited.map(|edited| (position, edited)));
         let standing = &mut self.present.clusters[position];
@@ -153,55 +168,11 @@ impl<'a> Sequence<'a> {
         }
     }
 
-    /// Warnings about how the request and the components that it names are written.
-    fn remarks(&self, position: usize, request: &OpsRequest) -> Vec<Diagnostic> {
-        let cluster = &self.present.clusters[position].cluster;
-        let components = request.entries.iter().filter_map(|entry| cluster.component(&entry.component));
-        let of_cluster = components.flat_map(|component| &component.faults).chain(&cluster.faults);
-        let mut remarks: Vec<_> = of_cluster.filter(|fault| !fault.is_error()).cloned().collect();
-        let stored =
-            self.input.objects().stored_request(&request.meta.name, request.meta.namespace.as_deref());
-        if let Some(phase) = stored.and_then(|stored| stored.phase) {
-            let message = format!(
-                "a request {} exists already and is {}; this is planned as a further one",
-                quoted(&request.meta.name),
-                phase.as_str()
-            );
-            remarks.push(
-                Diagnostic::new(
-                    Code::REQUEST_EXISTS,
-                    message,
-                    "Give it another name, or it cannot be created.",
-                )
-                .at(None, "metadata.name"),
-            );
-        }
-        if request.is_legacy != cluster.is_legacy {
-            let (message, help) = if request.is_legacy {
-                (
-                    "KubeBlocks 1.x, which the Cluster is written for, does not serve this `apiVersion`",
-                    "`podplan convert` rewrites it in today's form.",
-                )
-            } else {
-                (
-                    "KubeBlocks before 1.0, which the Cluster is written for, does not serve this `apiVersion`",
-                    "Upgrade KubeBlocks first, or give the request the Cluster's `apiVersion`.",
-                )
-            };
-            let mismatch = Diagnostic::new(Code::RELEASE_DEPENDENT, message, help);
-            remarks.push(mismatch.with_severity(Severity::Note).at(None, "apiVersion"));
-        }
-        if self.present.is_ambiguous(&request.cluster, request.meta.namespace.as_deref()) {
-            let message = format!(
-                "not checked: which of several Clusters {} is meant; the first is taken",
-                quoted(&request.cluster)
-            );
-            remarks.push(
-                Diagnostic::new(Code::UNCHECKED, message, "Give the request a `metadata.namespace`.")
-                    .at(None, "metadata"),
-            );
-        }
-        remarks
+    /// What no two requests can share. One with a `generateName` is always a new one.
+    fn identity(&self, plan: &Plan) -> Option<String> {
+        let name = self.input.object(plan.document)["metadata"]["name"].as_str();
+        let name = name.filter(|_| plan.kind == ChangeKind::Request)?;
+        Some([plan.namespace.as_deref().unwrap_or_default(), "/", name].concat())
     }
 
     fn edited_object(&self, position: usize, change: &Change, accepted: &Accepted) -> Value {

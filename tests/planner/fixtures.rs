@@ -1,7 +1,7 @@
 //! Short ways to write a Cluster `demo` and changes to it.
 
 use podplan::plan::{Plan, PodChange};
-use podplan::{Input, Options, Report, Severity};
+use podplan::{Code, Input, Options, Report, Severity};
 
 pub const DISK: &str = "volumeClaimTemplates: [{name: data, spec: {resources: {requests: {storage: 10Gi}}}}]";
 
@@ -93,6 +93,11 @@ pub fn pods(plan: &Plan) -> String {
         .flat_map(|plan| [signed("+", &plan.create), signed("-", &plan.delete)].concat())
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+/// What the diagnostics of one code say.
+pub fn said(plan: &Plan, code: Code) -> String {
+    plan.diagnostics.iter().filter(|found| found.code == code).map(|found| found.message.as_str()).collect()
 }
 
 pub fn warnings(plan: &Plan) -> Vec<&'static str> {

@@ -245,7 +245,8 @@ fn a_failing_request_warns_of_what_kubeblocks_writes_all_the_same() {
 
 #[test]
 fn policy_denies_and_allows_by_code() {
-    let input = Input::from_text([cluster(&format!("replicas: 3, {DISK}")), shrink(1), shrink(1)].concat());
+    let again = shrink(1).replace("name: scale", "name: again");
+    let input = Input::from_text([cluster(&format!("replicas: 3, {DISK}")), shrink(1), again].concat());
     let with = |deny: &[&str], allow: &[&str]| {
         let mut options = Options::default();
         (options.deny, options.allow) = (

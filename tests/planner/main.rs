@@ -10,4 +10,5 @@ mod dialects;
 mod fixtures;
 mod hazards;
 mod reading;
+mod remarks;
 mod suggestions;

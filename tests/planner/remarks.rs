@@ -1,0 +1,47 @@
+//! What a plan says of its input, and of what it had to assume.
+
+use podplan::{Code, Input, Options};
+
+use crate::fixtures::*;
+
+fn grow() -> String {
+    request("scaleOut: {replicaChanges: 1}")
+}
+
+fn within(text: &str, namespace: &str) -> String {
+    text.replace("metadata: {", &format!("metadata: {{namespace: {namespace}, "))
+}
+
+#[test]
+fn entries_under_another_type_are_not_dropped_in_silence() {
+    let report =
+        report(&[&cluster("replicas: 3"), &grow(), &grow().replace("HorizontalScaling", "ScaleOut")]);
+    let found: Vec<_> = report.diagnostics.iter().map(|found| (found.code, found.path.as_str())).collect();
+    assert_eq!((report.plans.len(), found), (1, vec![(Code::OBJECT_IGNORED, "spec.type")]));
+}
+
+#[test]
+fn a_repeated_name_is_noted_where_the_second_request_could_not_be_created() {
+    let noted = |documents: &[&str], each: bool| {
+        let mut options = Options::default();
+        options.each = each;
+        let report = podplan::plan(&Input::from_text(documents.concat()), &options);
+        assert!(report.ok);
+        report.plans.iter().map(|plan| !said(plan, Code::REQUEST_EXISTS).is_empty()).collect::<Vec<_>>()
+    };
+    let (present, generated) = (cluster("replicas: 3"), grow().replace("{name:", "{generateName:"));
+    assert_eq!(noted(&[&present, &grow(), &grow()], false), [false, true]);
+    assert_eq!(noted(&[&present, &grow(), &grow()], true), [false, false]);
+    assert_eq!(noted(&[&present, &generated, &generated], false), [false, false]);
+    let both = present + &grow();
+    assert_eq!(noted(&[&within(&both, "a"), &within(&both, "b")], false), [false, false]);
+}
+
+#[test]
+fn a_change_that_fits_several_clusters_says_so() {
+    let present = within(&cluster("replicas: 5"), "a") + &within(&cluster("replicas: 2"), "b");
+    for change in [grow(), edit(&db("replicas: 3"))] {
+        assert!(said(&last(&[&present, &change]), Code::UNCHECKED).contains("several Clusters"));
+        assert!(!said(&last(&[&present, &within(&change, "b")]), Code::UNCHECKED).contains("several"));
+    }
+}
