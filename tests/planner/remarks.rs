@@ -45,3 +45,18 @@ fn a_change_that_fits_several_clusters_says_so() {
         assert!(!said(&last(&[&present, &within(&change, "b")]), Code::UNCHECKED).contains("several"));
     }
 }
+
+#[test]
+fn deleting_pods_asks_for_the_definition_even_if_no_count_changes() {
+    let fields = "replicas: 3, componentDef: db";
+    let swap = edit(&db(&format!("{fields}, offlineInstances: [demo-db-1]")));
+    let cancel = request_with("first", "cancel: true,", "{componentName: db, scaleOut: {replicaChanges: 1}}")
+        + "status: {phase: Running, lastConfiguration: {components: {db: {replicas: 2}}}}\n";
+    for change in [swap, cancel] {
+        let asks = |supplied: &str| {
+            said(&last(&[&cluster(fields), supplied, &change]), Code::UNCHECKED)
+                .contains("ComponentDefinition `db`")
+        };
+        assert!(asks("") && !asks(&definition("db", "")));
+    }
+}

@@ -44,7 +44,12 @@ impl Findings {
         if workload.fate != Fate::Kept || subject.transition.stopped().1 {
             return;
         }
-        let definition = definition_of(subject.context.objects, subject.transition.latest).found();
+        let lookup = definition_of(subject.context.objects, subject.transition.latest);
+        if !subject.context.cluster.is_legacy {
+            // Roles matter even where no count changes. Only a check of limits refuses over a definition.
+            subject.context.rely_on(lookup, Kind::ComponentDefinition, subject.transition.latest);
+        }
+        let definition = lookup.found();
         let declared = if workload.is_named {
             facts.declared_roles
         } else {
