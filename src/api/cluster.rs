@@ -3,7 +3,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::meta::{annotation, is_legacy, is_stored, items, label, unserved_version};
+use super::meta::{annotation, is_legacy, is_stored, items, label, text, unserved_version};
 use super::{Component, Faults, Kind, Member, Meta, OpsRequest, QueueEntry, read_queue};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
@@ -18,6 +18,8 @@ pub struct Cluster {
     pub is_legacy: bool,
     /// Whether it has a `status` or `resourceVersion` that is not empty, and so came from an API server.
     pub is_stored: bool,
+    /// Whether a ClusterDefinition's topology decides which components it has.
+    pub has_topology: bool,
     /// Its `status.phase`.
     pub phase: Option<String>,
     /// Its queue of requests; `None` if the annotation cannot be read.
@@ -51,6 +53,7 @@ impl Cluster {
             meta: Meta::read(&root, document),
             is_legacy: is_legacy(object),
             is_stored: is_stored(object),
+            has_topology: ["clusterDef", "topology"].iter().any(|key| !text(&object["spec"][key]).is_empty()),
             phase: object["status"]["phase"].as_str().filter(|phase| !phase.is_empty()).map(str::to_owned),
             queue: read_queue(object),
             managed_by: gitops_tool(object),

@@ -18,6 +18,7 @@ use crate::instances::{Assignment, shard_sets, workload_faults};
 pub(super) struct Accepted {
     pub components: Vec<ComponentPlan>,
     /// For a request or a rollback, its components as they will be, in the order of `components`.
+    /// For an edit, the shardings that it changes, as the API server stores them.
     pub after: Vec<Component>,
     /// Hazards and notes. Those without a document are about the change's own.
     pub diagnostics: Vec<Diagnostic>,

@@ -5,15 +5,17 @@ use super::context::{Context, Refusal};
 use super::hazards::Cause;
 use super::request::bounds;
 use super::workloads::Transition;
-use crate::api::{Cluster, Component};
+use crate::api::{Cluster, Component, ShardTemplate};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
+use crate::instances::shard_sets;
 
 pub(super) fn plan<'a>(context: &Context<'a>, edited: &'a Cluster) -> Result<Accepted, Refusal> {
-    let present = context.cluster;
+    let ([present, edited], mut found) = with_stored_defaults(context.cluster, edited);
+    let (present, edited) = (&present, &edited);
     refuse_if_any([errors_in(&present.faults), errors_in(&edited.faults)].concat())?;
     let transitions = pair_up(present, edited);
-    let mut found = edited.faults.clone();
+    found.extend(edited.faults.iter().cloned());
     for transition in &transitions {
         context.budget.spend_on(transition.latest)?;
         let mut faults = transition.after.map_or_else(Vec::new, |after| after.faults.clone());
@@ -22,6 +24,9 @@ pub(super) fn plan<'a>(context: &Context<'a>, edited: &'a Cluster) -> Result<Acc
             check(context, transition.before, after, &mut found);
         }
         found.extend(faults);
+        if transition.after.is_none() && (present.has_topology || edited.has_topology) {
+            found.push(may_come_back(transition.latest));
+        }
     }
     if has_errors(&found) {
         return Err(found);
@@ -29,7 +34,27 @@ pub(super) fn plan<'a>(context: &Context<'a>, edited: &'a Cluster) -> Result<Acc
     let mut accepted = Accepted::assess(context, &transitions, &|_| Cause::Edit)?;
     accepted.components.retain(|plan| plan.changes_anything());
     accepted.diagnostics.extend(found);
-    if !accepted.changes_anything() {
+    let mut is_idle = !accepted.changes_anything();
+    for transition in &transitions {
+        if transition
+            .before
+            .zip(transition.after)
+            .is_some_and(|(before, after)| has_other_claims(before, after))
+        {
+            is_idle = false;
+            context.assume(format!(
+                "what the changed claim templates of {} do to pods that stay",
+                quoted(&transition.latest.name)
+            ));
+        }
+    }
+    accepted.after = transitions
+        .iter()
+        .filter_map(|transition| transition.after)
+        .filter(|after| after.sharding.is_some())
+        .cloned()
+        .collect();
+    if is_idle {
         let message =
             format!("the edit changes no count, pod or claim of Cluster {}", quoted(&present.meta.name));
         accepted.diagnostics.push(no_change(
@@ -39,6 +64,68 @@ pub(super) fn plan<'a>(context: &Context<'a>, edited: &'a Cluster) -> Result<Acc
         ));
     }
     Ok(accepted)
+}
+
+/// The API server gives a shard template without `replicas` one replica. Where an edit touches a
+/// sharding's shard templates, both versions are read so; otherwise they inherit, as for a request.
+fn with_stored_defaults(present: &Cluster, edited: &Cluster) -> ([Cluster; 2], Vec<Diagnostic>) {
+    let (mut versions, mut notes) = ([present.clone(), edited.clone()], Vec::new());
+    for after in edited.components() {
+        let before = present.component(&after.name);
+        if before.map_or(&[][..], shard_templates) == shard_templates(after) {
+            continue;
+        }
+        for (cluster, component) in versions.iter_mut().zip([before, Some(after)]) {
+            let Some(mut component) = component.cloned() else { continue };
+            for template in component.sharding.iter_mut().flat_map(|sharding| &mut sharding.templates) {
+                template.replicas.get_or_insert(1);
+            }
+            cluster.set_component(component);
+        }
+        for (index, template) in shard_templates(after).iter().enumerate() {
+            if template.replicas.is_none() && template.shards > 0 {
+                let message = format!(
+                    "shard template {} has no `replicas`, so the API server stores 1",
+                    quoted(&template.name)
+                );
+                let note =
+                    Diagnostic::new(Code::MISSING_FIELD, message, "Add `replicas`; it is not inherited.");
+                notes.push(note.with_severity(Severity::Note).at(None, shard_template_path(after, index)));
+            }
+        }
+    }
+    (versions, notes)
+}
+
+fn shard_templates(component: &Component) -> &[ShardTemplate] {
+    component.sharding.as_ref().map_or(&[], |sharding| &sharding.templates)
+}
+
+fn shard_template_path(component: &Component, index: usize) -> String {
+    format!("{}.shardTemplates[{index}]", component.path)
+}
+
+/// Only the ClusterDefinition tells whether a part may be left out, so the plan shows the removal.
+fn may_come_back(removed: &Component) -> Diagnostic {
+    let message =
+        format!("not checked: whether the topology puts {} back, with a count of 0", removed.title());
+    let help = "It does, unless the part is made from a topology's `template`. The pods then stay if limits forbid 0, or else go with their disks, retained or not. To run none, set `stop: true`.";
+    Diagnostic::new(Code::UNCHECKED, message, help).at(None, "spec")
+}
+
+/// Whether the claim templates of a component, or of a template that it keeps, differ.
+fn has_other_claims(before: &Component, after: &Component) -> bool {
+    let (had, has) = (shard_sets(before, &[]), shard_sets(after, &[]));
+    before.spec.claims != after.spec.claims
+        || after
+            .spec
+            .shape
+            .templates
+            .iter()
+            .any(|has| before.spec.shape.template(&has.name).is_some_and(|had| had.claims != has.claims))
+        || has.iter().any(|has| {
+            had.iter().any(|had| had.template == has.template && had.spec.claims != has.spec.claims)
+        })
 }
 
 /// The components that differ, in the edit's order, then those that it removes.
@@ -75,14 +162,28 @@ fn check<'a>(
     found: &mut Vec<Diagnostic>,
 ) {
     let is_legacy = context.cluster.is_legacy;
-    let replicas = after.spec.shape.replicas;
-    if before.is_none_or(|before| before.spec.shape.replicas != replicas) {
-        let absent = Component { spec: Default::default(), ..after.clone() };
-        let fault = match bounds(context, is_legacy, after, false) {
-            Ok(bounds) => bounds.check_replicas(before.unwrap_or(&absent), replicas, replicas),
-            Err(missing) => Some(*missing),
-        };
-        found.extend(fault.map(|fault| fault.at(None, after.spec_path("replicas"))));
+    let (had, has) = (before.map(|before| before.spec.shape.replicas), after.spec.shape.replicas);
+    let mut resized = Vec::from_iter((had != Some(has)).then(|| (had, has, after.spec_path("replicas"))));
+    for (index, template) in shard_templates(after).iter().enumerate() {
+        let earlier = before.map_or(&[][..], shard_templates).iter();
+        let earlier =
+            earlier.filter(|earlier| earlier.shards > 0).find(|earlier| earlier.name == template.name);
+        let own = earlier.and_then(|earlier| earlier.replicas);
+        if let Some(has) = template.replicas.filter(|has| template.shards > 0 && own != Some(*has)) {
+            resized.push((own.or(had), has, shard_template_path(after, index) + ".replicas"));
+        }
+    }
+    if let Some((.., first_path)) = resized.first() {
+        match bounds(context, is_legacy, after, false) {
+            Ok(bounds) => {
+                let mut from = after.clone();
+                for (had, has, path) in resized {
+                    from.spec.shape.replicas = had.unwrap_or(0);
+                    found.extend(bounds.check_replicas(&from, has, has).map(|fault| fault.at(None, path)));
+                }
+            }
+            Err(missing) => found.push(missing.at(None, first_path)),
+        }
     }
     if let Some(shards) = after.shards().filter(|shards| before.and_then(Component::shards) != Some(*shards))
     {

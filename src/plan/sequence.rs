@@ -159,10 +159,10 @@ impl<'a> Sequence<'a> {
         self.edited.extend(edited.map(|edited| (position, edited)));
         let standing = &mut self.present.clusters[position];
         accepted.remember(plan, &mut standing.memory);
-        match change {
-            Change::Edit(edited, _) => standing.cluster.to_mut().take_spec(edited),
-            _ => accepted.after.into_iter().for_each(|after| standing.cluster.to_mut().set_component(after)),
+        if let Change::Edit(edited, _) = change {
+            standing.cluster.to_mut().take_spec(edited);
         }
+        accepted.after.into_iter().for_each(|after| standing.cluster.to_mut().set_component(after));
         if let Change::Rollback(request, _) = change {
             standing.memory.ended_requests.insert(request.meta.name.clone());
         }

@@ -108,6 +108,25 @@ fn an_edit_that_kubeblocks_cannot_carry_out_is_refused() {
 }
 
 #[test]
+fn a_shard_template_that_an_edit_writes_without_replicas_has_one() {
+    let sharded = |templates: &str| {
+        format!(
+            "shardings: [{{name: db, shards: 2, template: {{replicas: 3, componentDef: db, {DISK}}}, shardTemplates: [{templates}]}}]"
+        )
+    };
+    let present = running(&sharded("")) + &shards(&["aaa", "bbb"]);
+    let adopt = edit(&sharded("{name: big, shards: 1, shardIDs: [aaa]}"));
+    let plan = last(&[&present, &adopt]);
+    assert_eq!((pods(&plan).as_str(), warnings(&plan)), ("-aaa-1 -aaa-2", vec!["deletes-volumes"]));
+    assert!(said(&plan, Code::MISSING_FIELD).contains("stores 1"));
+
+    let limits = definition("db", "replicasLimit: {minReplicas: 2, maxReplicas: 5}");
+    assert_eq!(pods(&last(&[&present, &limits, &adopt])), "below-min-replicas");
+    assert_eq!(pods(&last(&[&present, &adopt, &request("scaleOut: {replicaChanges: 1}")])), "+bbb-3");
+    assert_eq!(pods(&last(&[&present, &adopt, &adopt])), "");
+}
+
+#[test]
 fn stopping_removes_pods_and_keeps_their_claims() {
     let plan = last(&[
         &cluster(&format!("replicas: 2, {DISK}")),

@@ -60,3 +60,26 @@ fn deleting_pods_asks_for_the_definition_even_if_no_count_changes() {
         assert!(asks("") && !asks(&definition("db", "")));
     }
 }
+
+#[test]
+fn a_topology_may_put_back_what_an_edit_leaves_out() {
+    let is_noted = |fields: &str| {
+        let present = running(&format!("{fields} componentSpecs: [{{name: db}}, {{name: sentinel}}]"));
+        let plan = last(&[&present, &edit(&format!("{fields} {}", db("")))]);
+        assert_eq!(pods(&plan), "-demo-sentinel-0");
+        said(&plan, Code::UNCHECKED).contains("puts component `sentinel` back")
+    };
+    assert!(is_noted("clusterDef: redis,") && !is_noted(""));
+}
+
+#[test]
+fn an_edit_of_claim_templates_is_not_called_idle() {
+    let present = cluster(&format!("replicas: 3, {DISK}"));
+    for fields in ["", &DISK.replace("10Gi", "20Gi")] {
+        let plan = last(&[&present, &edit(&db(&format!("replicas: 3, {fields}")))]);
+        assert!(
+            warnings(&plan).is_empty() && said(&plan, Code::UNCHECKED).contains("claim templates of `db`")
+        );
+    }
+    assert_eq!(warnings(&last(&[&present, &present])), ["no-change"]);
+}
