@@ -200,6 +200,11 @@ impl Objects {
         self.claims.find(name, namespace).next()
     }
 
+    /// Whether any claim is labelled as that of a component or shard of this name.
+    pub(crate) fn has_claims_of(&self, workload: &str) -> bool {
+        self.claims_by_workload.0.contains_key(workload)
+    }
+
     /// The claims that are labelled as a component's or shard's, whether or not their pods exist.
     pub fn claims_of(&self, workload: &str, namespace: Option<&str>) -> Vec<&Claim> {
         self.claims_by_workload

@@ -62,6 +62,7 @@ impl<'e> Effect<'e> {
         totals.capacity.cpu = (after[0] + -before[0]) * workload.count;
         totals.capacity.memory = (after[1] + -before[1]) * workload.count;
         self.plan.totals.add(&totals);
+        self.note_unreadable_resources(workload.before.spec);
         self.note_unreadable_resources(workload.after.spec);
         self.add_shard(workload);
         Ok(&self.plan.volumes.keep[kept_before..])
@@ -117,17 +118,24 @@ impl<'e> Effect<'e> {
         let claims = claims(spec, layout, group);
         let each = claims.iter().map(|claim| Budget::NAME_COST + 2 * claim.prefix.len() as i64).sum();
         self.context.budget.spend(if workload.is_named { group.ordinals.len() } else { 1 }, each)?;
+        if claims.iter().any(|claim| claim.template.size.is_none()) {
+            self.context.assume(format!(
+                "the storage of {} (a claim template's size is missing or no quantity)",
+                quoted(&self.plan.name)
+            ));
+        }
         Ok(claims)
     }
 
-    /// A pod's claim, with the size of the real one where that is supplied, and whether it exists.
-    fn volume(&self, claim: &GroupClaim, pod: &PodChange) -> (Volume, bool) {
+    /// A pod's claim, with the size of the real one where that is supplied, and whether it exists, if known.
+    fn volume(&self, claim: &GroupClaim, pod: &PodChange) -> (Volume, Option<bool>) {
         let name = format!("{}{}", claim.prefix, pod.ordinal);
         let remembered = self.context.memory.claims.get(&name).copied();
         let supplied = self.context.objects.claim(&name, self.context.namespace);
+        let exists = remembered.or(supplied.map(|claim| !claim.is_being_deleted));
         let supplied = supplied.filter(|claim| !claim.is_being_deleted && remembered != Some(false));
         let size = supplied.and_then(|claim| claim.size).or(claim.template.size);
-        (Volume { name, pod: pod.name.clone(), size }, remembered.unwrap_or(supplied.is_some()))
+        (Volume { name, pod: pod.name.clone(), size }, exists)
     }
 
     fn add_created(
@@ -137,15 +145,21 @@ impl<'e> Effect<'e> {
         totals: &mut Totals,
     ) -> Result<(), Refusal> {
         let claims = self.claims_of(workload, workload.after.spec, &workload.created, group)?;
-        let is_started = self.transition.stopped() == (true, false) && workload.fate == Fate::Kept;
+        let is_started = workload.stopped.is_some() && workload.fate == Fate::Kept;
+        // Stopping keeps the claims of the pods that there were.
+        let resumed =
+            workload.stopped.as_ref().map(|pods| pods.ordinals_with_stem(workload.created.stem(group)));
         if !workload.is_named {
-            if !is_started {
-                let (count, size) = unnamed_claims(workload, group, &claims);
-                totals.volumes_created = totals.volumes_created.saturating_add(count);
-                totals.capacity.storage += size;
-            }
+            let fresh =
+                resumed.map_or(group.ordinals.len(), |resumed| group.ordinals.without(&resumed).len());
+            let (count, size) = unnamed_claims(workload, fresh, &claims);
+            totals.volumes_created = totals.volumes_created.saturating_add(count);
+            totals.capacity.storage += size;
             return Ok(());
         }
+        let knows_claims = self.context.knows_all(Kind::PersistentVolumeClaim)
+            || self.context.objects.has_claims_of(workload.name);
+        let mut is_guess = false;
         let (before, after) = (&workload.before.layout, &workload.after.layout);
         let sizes = [before, after].map(|layout| layout.group(&group.template).map(|group| group.wanted));
         let usual = match sizes {
@@ -161,7 +175,10 @@ impl<'e> Effect<'e> {
             let pod = pod_change(&workload.created, group, ordinal, reason);
             for claim in &claims {
                 let (volume, exists) = self.volume(claim, &pod);
-                if exists || is_started {
+                is_guess |= exists.is_none() && !knows_claims;
+                if exists
+                    .unwrap_or(!knows_claims && resumed.as_ref().is_some_and(|pods| pods.contains(ordinal)))
+                {
                     self.plan.volumes.reuse.push(volume);
                 } else {
                     totals.volumes_created += 1;
@@ -170,6 +187,10 @@ impl<'e> Effect<'e> {
                 }
             }
             self.plan.create.push(pod);
+        }
+        if is_guess && (is_started || self.may_have_leftovers(workload)) {
+            let checks = format!("which claims of {} exist already", quoted(&self.plan.name));
+            self.context.lacks(Kind::PersistentVolumeClaim, "its PersistentVolumeClaims", &checks);
         }
         Ok(())
     }
@@ -184,7 +205,7 @@ impl<'e> Effect<'e> {
         let claims = self.claims_of(workload, workload.before.spec, &workload.deleted, group)?;
         let keeps_claims = self.keeps_claims(workload);
         if !workload.is_named {
-            let (count, size) = unnamed_claims(workload, group, &claims);
+            let (count, size) = unnamed_claims(workload, group.ordinals.len(), &claims);
             let total = if keeps_claims { &mut totals.volumes_kept } else { &mut totals.volumes_deleted };
             *total = total.saturating_add(count);
             totals.capacity.storage += size * -i64::from(!keeps_claims);
@@ -249,6 +270,14 @@ impl<'e> Effect<'e> {
         }
     }
 
+    /// Whether an earlier scale-in could have left claims for new pods to take up.
+    fn may_have_leftovers(&self, workload: &Workload) -> bool {
+        self.transition.before.is_some_and(|before| {
+            before.retains_when_scaled
+                || (self.context.cluster.is_legacy && workload.before.layout.is_empty())
+        })
+    }
+
     fn keeps_claims(&self, workload: &Workload) -> bool {
         let component = self.transition.latest;
         if workload.fate == Fate::Deleted {
@@ -274,9 +303,9 @@ fn pod_change(layout: &Layout, group: &Group, ordinal: i64, reason: Reason) -> P
     }
 }
 
-/// The number and total size of a group's claims over all the unnamed shards that it stands for.
-fn unnamed_claims(workload: &Workload, group: &Group, claims: &[GroupClaim]) -> (i64, Quantity) {
-    let pods = group.ordinals.len().saturating_mul(workload.count);
+/// The number and total size of the claims of `pods` pods in each of a workload's unnamed shards.
+fn unnamed_claims(workload: &Workload, pods: i64, claims: &[GroupClaim]) -> (i64, Quantity) {
+    let pods = pods.saturating_mul(workload.count);
     let size = claims
         .iter()
         .filter_map(|claim| claim.template.size)

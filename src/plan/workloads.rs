@@ -66,6 +66,8 @@ pub(super) struct Workload<'a> {
     pub fate: Fate,
     pub before: Pods<'a>,
     pub after: Pods<'a>,
+    /// For a workload that is started, the pods that its spec had while it was stopped.
+    pub stopped: Option<Layout>,
     pub created: Layout,
     pub deleted: Layout,
 }
@@ -175,8 +177,9 @@ impl Walk<'_, '_> {
         let held =
             assigned.unwrap_or_else(|| if is_flat(before) { pods_before.assignment() } else { held.clone() });
         let mut pods_after = lay_out(after, &held);
+        let mut stopped = None;
         match self.transition.stopped() {
-            (true, false) if after.is_some() => pods_before = Layout::default(),
+            (true, false) if after.is_some() => stopped = Some(std::mem::take(&mut pods_before)),
             (false, true) => pods_after = Layout::default(),
             _ => {}
         }
@@ -186,6 +189,7 @@ impl Walk<'_, '_> {
             count: unnamed_count.unwrap_or(1),
             shard_template,
             fate: fate(before.is_some(), after.is_some()),
+            stopped,
             created: pods_after.without(&pods_before),
             deleted: pods_before.without(&pods_after),
             before: Pods { spec: before.unwrap_or(latest), layout: pods_before },

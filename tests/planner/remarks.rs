@@ -83,3 +83,44 @@ fn an_edit_of_claim_templates_is_not_called_idle() {
     }
     assert_eq!(warnings(&last(&[&present, &present])), ["no-change"]);
 }
+
+const ASKS_FOR_CLAIMS: &str = "needs its PersistentVolumeClaims";
+
+fn claim(ordinal: u32) -> String {
+    let labels = "labels: {app.kubernetes.io/instance: demo, apps.kubeblocks.io/component-name: db}";
+    object("v1", "PersistentVolumeClaim", &format!("name: data-demo-db-{ordinal}, {labels}"), "")
+}
+
+/// How many claims are new and how many reused, and whether that is a guess.
+fn new_claims(documents: &[&str]) -> (i64, usize, bool) {
+    let plan = last(documents);
+    let is_guess = said(&plan, Code::UNCHECKED).contains(ASKS_FOR_CLAIMS);
+    (plan.totals.volumes_created, plan.components[0].volumes.reuse.len(), is_guess)
+}
+
+#[test]
+fn a_claim_that_may_have_been_retained_is_new_only_by_assumption() {
+    let retaining = cluster(&format!(
+        "replicas: 1, persistentVolumeClaimRetentionPolicy: {{whenScaled: Retain}}, {DISK}"
+    ));
+    assert_eq!(new_claims(&[&retaining, &grow()]), (1, 0, true));
+    assert_eq!(new_claims(&[&retaining, &claim(0), &grow()]), (1, 0, false));
+    assert_eq!(new_claims(&[&retaining, &claim(1), &grow()]), (0, 1, false));
+    assert_eq!(new_claims(&[&cluster(&format!("replicas: 1, {DISK}")), &grow()]), (1, 0, false));
+}
+
+#[test]
+fn starting_reuses_only_the_claims_that_there_were() {
+    let (stopped, started) = (format!("replicas: 2, stop: true, {DISK}"), format!("replicas: 3, {DISK}"));
+    assert_eq!(new_claims(&[&cluster(&stopped), &edit(&db(&started))]), (1, 2, true));
+    assert_eq!(new_claims(&[&cluster(&stopped), &claim(0), &edit(&db(&started))]), (2, 1, false));
+    let sharded =
+        |fields: &str| edit(&format!("shardings: [{{name: db, shards: 4, template: {{{fields}}}}}]"));
+    assert_eq!(new_claims(&[&sharded(&stopped), &sharded(&started)]).0, 4);
+}
+
+#[test]
+fn a_size_that_cannot_be_read_is_said_to_be_left_out() {
+    let plan = last(&[&cluster(&DISK.replace("10Gi", "10GB")), &grow()]);
+    assert!(said(&plan, Code::UNCHECKED).contains("the storage of `db`"));
+}
