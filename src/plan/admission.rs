@@ -36,10 +36,18 @@ pub(super) fn admit(context: &Context, request: &OpsRequest) -> Result<Option<Di
         let blocking = ahead.iter().filter(|entry| !entry.queues_by_itself && !has_ended(entry));
         let blocking: Vec<&str> = blocking.map(|entry| entry.name.as_str()).collect();
         if !blocking.is_empty() {
-            let message = format!(
-                "the request would wait behind {}; this plan is for the Cluster as it stands now",
-                listed(&blocking)
-            );
+            // A request that is being cancelled holds the queue until its rollback is done.
+            let is_ending = blocking.iter().all(|name| context.memory.ended_requests.contains(*name));
+            let names = listed(&blocking);
+            let message = if is_ending {
+                format!(
+                    "the request would wait for the change above that ends {names}; this plan is for its result"
+                )
+            } else {
+                format!(
+                    "the request would wait behind {names}; this plan is for the Cluster as it stands now"
+                )
+            };
             let help = "Plan it again when its turn is near. If the first request in the queue fails, this one is cancelled.";
             return Ok(Some(
                 Diagnostic::new(Code::WAITS_IN_QUEUE, message, help).at(None, request.cluster_path),

@@ -86,6 +86,9 @@ impl Accepted {
         }
         memory.ended_requests.extend(plan.aborts.iter().cloned());
         for plan in &plan.components {
+            if plan.shard_changes.as_ref().is_some_and(|shards| shards.created > 0) {
+                memory.grown.insert(plan.name.clone());
+            }
             memory.touched_pods.extend(plan.create.iter().chain(&plan.delete).map(|pod| pod.name.clone()));
             memory.claims.extend(plan.volumes.keep.iter().map(|claim| (claim.name.clone(), true)));
             memory.claims.extend(plan.volumes.delete.iter().map(|claim| (claim.name.clone(), false)));

@@ -80,6 +80,8 @@ pub(super) struct Memory {
     pub assignments: IndexMap<String, Assignment>,
     /// The shards that are left, by sharding.
     pub shards: IndexMap<String, Vec<Shard>>,
+    /// The shardings that gained shards, whose random names `shards` lacks.
+    pub grown: IndexSet<String>,
     /// Pods that were created or deleted, so that what was observed of them no longer holds.
     pub touched_pods: IndexSet<String>,
     /// Whether a claim whose pod went is still there.

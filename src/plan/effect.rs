@@ -90,7 +90,16 @@ impl<'e> Effect<'e> {
             _ => {}
         }
         let changes_pods = !workload.created.is_empty() || !workload.deleted.is_empty();
-        if !workload.is_named && workload.fate != Fate::Created && changes_pods {
+        if workload.fate == Fate::Created || !changes_pods {
+            return;
+        }
+        let (memory, name) = (self.context.memory, &self.plan.name);
+        if memory.grown.contains(name) && memory.shards.get(name).is_some_and(|named| !named.is_empty()) {
+            self.context.assume(format!(
+                "which shards {} has and loses (a change above adds some, with random names)",
+                quoted(name)
+            ));
+        } else if !workload.is_named {
             let checks = format!("the names of the shards and pods of {}", quoted(&self.plan.name));
             self.context.lacks(Kind::Component, "its Components", &checks);
         }

@@ -138,7 +138,7 @@ impl Outline {
         self.add_left_out(Sign::Delete, left_out, "shard");
         let unnamed = shards.deleted - shards.deleted_names.len() as i64;
         if unnamed > 0 {
-            self.add(Sign::Delete, &counted(unnamed, "shard"), "supply the Components to see which");
+            self.add(Sign::Delete, &counted(unnamed, "shard"), "not known by name");
         }
     }
 

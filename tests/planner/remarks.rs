@@ -124,3 +124,24 @@ fn a_size_that_cannot_be_read_is_said_to_be_left_out() {
     let plan = last(&[&cluster(&DISK.replace("10Gi", "10GB")), &grow()]);
     assert!(said(&plan, Code::UNCHECKED).contains("the storage of `db`"));
 }
+
+#[test]
+fn a_request_after_a_rollback_waits_for_it_and_starts_from_its_result() {
+    let queue = r#"{name: demo, annotations: {kubeblocks.io/ops-request: '[{"name":"first","type":"HorizontalScaling"}]'}}"#;
+    let busy = cluster("replicas: 4").replace("{name: demo}", queue).replace("Running", "Updating");
+    let cancel = request_with("first", "cancel: true,", "{componentName: db, scaleOut: {replicaChanges: 1}}")
+        + "status: {phase: Running, lastConfiguration: {components: {db: {replicas: 3}}}}\n";
+    let plan = last(&[&busy, &cancel, &grow()]);
+    assert_eq!(pods(&plan), "+3");
+    assert!(said(&plan, Code::WAITS_IN_QUEUE).ends_with("ends `first`; this plan is for its result"));
+}
+
+#[test]
+fn after_shards_are_added_only_those_sure_to_go_are_named() {
+    let present =
+        running("shardings: [{name: db, shards: 3, template: {}}]") + &shards(&["aaa", "bbb", "ccc"]);
+    let plan = last(&[&present, &request("shards: 4"), &request("shards: 2")]);
+    assert!(said(&plan, Code::REMOVES_SHARD).ends_with("`demo-db-ccc` and 1 more"));
+    let unchecked = said(&plan, Code::UNCHECKED);
+    assert!(unchecked.contains("random names") && !unchecked.contains("Components"), "{unchecked}");
+}

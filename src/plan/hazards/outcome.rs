@@ -2,7 +2,7 @@
 
 use super::{Cause, Subject};
 use crate::api::{Direction, Quantity};
-use crate::diagnostic::wording::{counted, joined, listed, nearest, quoted};
+use crate::diagnostic::wording::{counted, joined, nearest, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::workloads::Workload;
 use crate::plan::{ComponentPlan, Fate, PodChange, Reason, Volume};
@@ -126,7 +126,7 @@ fn removes_shard(subject: &Subject, plan: &ComponentPlan) -> Option<Diagnostic> 
     let shards = plan.shard_changes.as_ref().filter(|shards| shards.deleted > 0)?;
     let which = match &shards.deleted_names[..] {
         [] => "; the names that sort last go, not the newest".to_owned(),
-        names => format!(": {}", listed(names)),
+        names => format!(": {}", joined(names.iter().map(|name| quoted(name)), shards.deleted as usize)),
     };
     let finality = if matches!(subject.cause, Cause::Request { .. }) {
         " Once the request runs it cannot be cancelled."
