@@ -346,7 +346,7 @@
     running: {scale: {shards: null, scaleOut: {replicaChanges: 1}}, before: {shards: null, replicas: 1}}
 
 - code: plan-too-large
-  summary: The answer would list more than 1,000,000 pods.
+  summary: The answer would list more than 1,000,000 pods, or read the state of as many.
   details: That is podplan's own limit. Check the count for a slip, or plan the change in parts.
   sample:
     component: {componentDef: db}

@@ -1,3 +1,5 @@
+use indexmap::IndexMap;
+
 use super::{Group, Layout};
 use crate::api::{ClaimTemplate, WorkloadSpec};
 
@@ -17,18 +19,28 @@ pub fn claims<'s>(spec: &'s WorkloadSpec, layout: &Layout, group: &Group) -> Vec
     if spec.claims.is_empty() && own.is_empty() {
         return Vec::new();
     }
-    let named = |list: &'s [ClaimTemplate], name: &str| list.iter().find(|claim| claim.name == name);
-    let inherited = spec.claims.iter().map(|claim| named(own, &claim.name).unwrap_or(claim));
-    let added = own.iter().filter(|claim| named(&spec.claims, &claim.name).is_none());
     let pod_prefix = layout.prefix(group);
-    let claim = |template: &'s ClaimTemplate| {
-        // Only the component's claim template can rename claims.
-        let prefix = match named(&spec.claims, &template.name).and_then(|claim| claim.name_prefix.as_deref())
-        {
+    let claim = |template: &'s ClaimTemplate, renamed: Option<&str>| {
+        let prefix = match renamed {
             Some(name) => [name, &pod_prefix[layout.workload().len()..]].concat(),
             None => [&template.name, "-", &pod_prefix].concat(),
         };
         GroupClaim { template, prefix }
     };
-    inherited.chain(added).map(claim).collect()
+    // Only the component's claim template can rename claims.
+    let mut claims: Vec<_> =
+        spec.claims.iter().map(|template| claim(template, template.name_prefix.as_deref())).collect();
+    if !own.is_empty() {
+        let mut positions = IndexMap::<&str, usize>::new();
+        for (position, template) in spec.claims.iter().enumerate() {
+            positions.insert(&template.name, position);
+        }
+        for template in own {
+            match positions.get(template.name.as_str()) {
+                Some(&position) => claims[position].template = template,
+                None => claims.push(claim(template, None)),
+            }
+        }
+    }
+    claims
 }

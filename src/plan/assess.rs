@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::context::{Context, Memory, Refusal};
 use super::effect::Effect;
-use super::hazards::{Cause, Hazards};
+use super::hazards::{Cause, Hazards, Touched};
 use super::observe::Facts;
 use super::workloads::{self, Transition};
 use super::{ClusterMap, ComponentPlan, Fate, mapping};
@@ -36,10 +36,10 @@ impl Accepted {
         transitions: &[Transition],
         cause: &dyn Fn(usize) -> Cause<'c>,
     ) -> Result<Self, Refusal> {
-        let mut accepted = Self::default();
+        let (mut accepted, touched) = (Self::default(), Touched::new(transitions));
         for (index, &transition) in transitions.iter().enumerate() {
             let mut effect = Effect::new(context, transition);
-            let mut hazards = Hazards::new(context, transition, transitions, cause(index));
+            let mut hazards = Hazards::new(context, transition, &touched, cause(index));
             let mut shards = Vec::new();
             workloads::visit(context, transition, &mut |workload| {
                 let facts = match workload.deleted.is_empty() {

@@ -15,6 +15,8 @@ use crate::validate::Lookup;
 
 /// The most pods that one answer lists.
 pub const MAX_LISTED_PODS: i64 = 1_000_000;
+/// Each change that removes pods reads all that is known of their workload, so a long chain needs a bound.
+const MAX_OBSERVATIONS: usize = 1_000_000;
 /// Roughly the bytes that one answer may take, which also bounds the time to make it.
 const MAX_COST: i64 = 512 << 20;
 
@@ -26,6 +28,7 @@ pub(super) type Refusal = Vec<Diagnostic>;
 pub(super) struct Budget {
     pods: Cell<i64>,
     cost: Cell<i64>,
+    observations: Cell<usize>,
 }
 
 impl Budget {
@@ -43,7 +46,17 @@ impl Budget {
         Ok(())
     }
 
+    /// Counts pods whose role or readiness was read. The next `spend` refuses if they are too many.
+    pub fn observe(&self, count: usize) {
+        self.observations.set(self.observations.get().saturating_add(count));
+    }
+
     pub fn spend(&self, count: i64, each: i64) -> Result<(), Refusal> {
+        if self.observations.get() > MAX_OBSERVATIONS {
+            return Err(too_large(format!(
+                "the changes would read the state of a pod more than {MAX_OBSERVATIONS} times"
+            )));
+        }
         self.cost.set(self.cost.get().saturating_add(count.saturating_mul(each)));
         if self.cost.get() > MAX_COST {
             return Err(too_large(

@@ -73,6 +73,7 @@ impl<'a> Facts<'a> {
                 facts.has_supplied_pods = true;
             }
         }
+        context.budget.observe(facts.pods.len());
         facts.pods.retain(|name, _| layout.contains(name) && !context.memory.touched_pods.contains(name));
         facts
     }

@@ -300,3 +300,11 @@ fn a_renamed_component_is_called_out() {
     assert_eq!(warnings(&last(&[&running(&named("mysql")), &edit(&named("mysq"))])), ["replaces-instance"]);
     assert_eq!(warnings(&last(&[&running(&named("mysql")), &edit(&named("proxy"))])), [""; 0]);
 }
+
+#[test]
+fn a_long_chain_over_many_pods_stops_at_a_limit() {
+    let observed: String = (0..2_100).map(|n| pod(&format!("demo-db-{n}"), "", true)).collect();
+    let chain = request("scaleIn: {replicaChanges: 1}").repeat(500);
+    let plans = report(&[&cluster("replicas: 2100"), &observed, &chain]).plans;
+    assert_eq!([pods(&plans[400]), pods(&plans[499])], ["-1699", "plan-too-large"]);
+}

@@ -33,8 +33,9 @@ impl Findings {
                 let rest = &prefix[cluster_end + 1..];
                 for (end, _) in rest.match_indices('-') {
                     let name = &rest[..end];
-                    let rival = match subject.all.iter().find(|other| is_own && other.latest.name == name) {
-                        Some(changed) => changed.after.filter(|_| name != subject.transition.latest.name),
+                    let rival = match subject.all.other(name).filter(|_| is_own) {
+                        _ if is_own && name == subject.transition.latest.name => None,
+                        Some(changed) => changed.after,
                         None => cluster.component(name),
                     };
                     if let Some(rival) = rival {

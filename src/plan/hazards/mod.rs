@@ -5,6 +5,8 @@ mod members;
 mod names;
 mod outcome;
 
+use indexmap::IndexMap;
+
 use super::ComponentPlan;
 use super::context::Context;
 use super::derive::Names;
@@ -61,16 +63,36 @@ pub(super) struct Hazards<'h> {
 struct Subject<'h> {
     context: &'h Context<'h>,
     transition: Transition<'h>,
-    /// Every component that the same change touches.
-    all: &'h [Transition<'h>],
+    all: &'h Touched<'h>,
     cause: Cause<'h>,
+}
+
+/// The components that one change touches.
+pub(super) struct Touched<'h> {
+    transitions: &'h [Transition<'h>],
+    /// By name. A lone component needs no index, as it never looks for itself.
+    positions: IndexMap<&'h str, usize>,
+}
+
+impl<'h> Touched<'h> {
+    pub fn new(transitions: &'h [Transition<'h>]) -> Self {
+        let mut positions = IndexMap::new();
+        for (position, transition) in transitions.iter().enumerate().filter(|_| transitions.len() > 1) {
+            positions.entry(transition.latest.name.as_str()).or_insert(position);
+        }
+        Self { transitions, positions }
+    }
+
+    fn other(&self, name: &str) -> Option<&Transition<'h>> {
+        self.positions.get(name).map(|position| &self.transitions[*position])
+    }
 }
 
 impl<'h> Hazards<'h> {
     pub fn new(
         context: &'h Context<'h>,
         transition: Transition<'h>,
-        all: &'h [Transition<'h>],
+        all: &'h Touched<'h>,
         cause: Cause<'h>,
     ) -> Self {
         Self {

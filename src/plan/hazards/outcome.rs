@@ -103,8 +103,13 @@ impl Findings {
 /// An edit that drops a component and adds one of nearly the same name, or of the same definition.
 fn renames(subject: &Subject, plan: &ComponentPlan) -> Option<Diagnostic> {
     let old = Some(subject.transition.latest).filter(|_| plan.fate == Fate::Deleted)?;
-    let mut added =
-        subject.all.iter().take(256).filter(|other| other.before.is_none()).map(|other| other.latest);
+    let mut added = subject
+        .all
+        .transitions
+        .iter()
+        .take(256)
+        .filter(|other| other.before.is_none())
+        .map(|other| other.latest);
     let new = added.find(|new| {
         (new.definition.is_some() && new.definition == old.definition)
             || nearest(&old.name, [&new.name]).is_some()
