@@ -121,7 +121,9 @@
 
 - code: missing-field
   summary: A required field is absent.
-  details: The API server would reject the object. Add the field, and check the indentation around it.
+  details: |
+    The API server would reject the object. Add the field, and check the indentation around it. As a note, it says
+    that the API server fills in a value that may surprise.
   sample:
     component: {instances: [{name: large, replicas: 1}]}
     scale: {scaleOut: {instances: [{name: large}]}}

@@ -134,10 +134,11 @@
   miss: {cluster: {spec: {terminationPolicy: Delete}}}
 
 - code: release-dependent
-  summary: One of KubeBlocks 0.7 and 0.9 refuses a field that the other has no rule against.
+  summary: Whether the object is accepted depends on the release of KubeBlocks.
   details: |
-    Both serve `apps.kubeblocks.io/v1alpha1`, so the object alone does not say which applies. Name yours with
-    `--release`, and the warning either goes or becomes an error.
+    One of 0.7 and 0.9 refuses a field that the other has no rule against. Both serve `apps.kubeblocks.io/v1alpha1`,
+    so the object alone does not say which applies. Name yours with `--release`, and the warning either goes or
+    becomes an error. In a plan it is a note: the request and its Cluster are written for different releases.
   sample:
     component: &legacy {componentDefRef: mysql}
     cluster:
