@@ -29,9 +29,13 @@ impl Mark {
         text(&self.0["uid"])
     }
 
-    /// Whether the request's counts for that component were written.
+    /// The components whose counts the request has written.
+    pub fn components(&self) -> impl Iterator<Item = &str> {
+        items(&self.0["components"]).iter().map(text)
+    }
+
     pub fn has(&self, component: &str) -> bool {
-        items(&self.0["components"]).iter().any(|name| name == component)
+        self.components().any(|name| name == component)
     }
 
     pub fn add(&mut self, component: &str) {

@@ -84,10 +84,15 @@ pub(crate) fn changes(
     Ok(changes)
 }
 
+/// Whether it was podplan that took the request's snapshot.
+pub(crate) fn has_own_snapshot(request: &Value) -> bool {
+    text(&condition(request, "HorizontalScaling")["message"]).starts_with(OWN_SNAPSHOT)
+}
+
 /// podplan's writes leave a mark. KubeBlocks' leave none, so only for a request whose snapshot it took
 /// do counts that are at the goal count as written.
 fn find_applied(changes: &mut [ComponentChange], object: &Value, phase: Option<Phase>, mark: Option<&Mark>) {
-    let is_foreign = !text(&condition(object, "HorizontalScaling")["message"]).starts_with(OWN_SNAPSHOT);
+    let is_foreign = !has_own_snapshot(object);
     let is_past_creating = !matches!(phase, None | Some(Phase::Pending | Phase::Creating));
     let at_once = || changes.iter().filter(|change| !change.restores);
     let was_written = is_past_creating

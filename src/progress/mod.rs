@@ -20,7 +20,9 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
-pub(crate) use change::{ComponentChange, OWN_SNAPSHOT, RESTORED, RESTORING, assignment, changes, shards_of};
+pub(crate) use change::{
+    ComponentChange, OWN_SNAPSHOT, RESTORED, RESTORING, assignment, changes, has_own_snapshot, shards_of,
+};
 pub use detail::{Detail, DetailStatus};
 pub use supplied::Supplied;
 pub(crate) use workload::pod_names;

@@ -116,9 +116,10 @@ fn cluster_is_up(pass: &mut Pass, target: &Target) -> bool {
         }
     }
     if !is_up {
+        let advice = if pass.request.precondition_deadline_seconds > 0 { "Raise" } else { "Set" };
         let why = format!(
             "{}: Cluster {cluster} is {}, and takes a request only while Running, Abnormal or Failed. \
-             Set `preConditionDeadlineSeconds` to wait for that, or `force`.",
+             {advice} `preConditionDeadlineSeconds` to wait for that, or set `force`.",
             Code::CLUSTER_PHASE_NOT_ALLOWED,
             if phase.is_empty() { "without a phase" } else { phase },
         );

@@ -8,7 +8,7 @@ use super::{Resource, admit, ending, failover, planning, run};
 use crate::api::{self, OpsRequest, Phase};
 use crate::diagnostic::wording::quoted;
 use crate::progress::applied::Mark;
-use crate::progress::{ComponentChange, OWN_SNAPSHOT, Workloads, assignment, changes};
+use crate::progress::{ComponentChange, OWN_SNAPSHOT, Workloads, assignment, changes, has_own_snapshot};
 
 /// Admits a request whose turn has come. Its counts follow in the same step if all is well.
 pub(super) fn start(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
@@ -36,6 +36,12 @@ pub(super) fn resume(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
         run::enter(pass, target);
         return Ok(());
     }
+    if let Ok(changes) = &changes
+        && may_have_lost_its_mark(pass, target, changes)
+    {
+        go_on_without_mark(pass, target, changes);
+        return Ok(());
+    }
     if ending::time_out(pass, target, |pass| pass.status()) || !admit::has_turn(pass, target) {
         return Ok(());
     }
@@ -58,6 +64,27 @@ pub(super) fn resume(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
         Err(refusal) => ending::fail(pass, target, Condition::FAILED, refusal),
     }
     Ok(())
+}
+
+/// Whatever dropped the request's queue entry, as `kubectl replace` does, would have dropped its mark too.
+fn may_have_lost_its_mark(pass: &Pass, target: &Target, changes: &[ComponentChange]) -> bool {
+    has_own_snapshot(&pass.object)
+        && target.place_of(&pass.key.name).is_none()
+        && changes.iter().any(|change| !change.restores && !change.is_at_start())
+}
+
+/// A new snapshot could apply the request twice, so it is followed if it is at its goal, or else failed.
+fn go_on_without_mark(pass: &mut Pass, target: &Target, changes: &[ComponentChange]) {
+    if changes.iter().all(|change| change.restores || change.is_at_goal()) {
+        pass.confirm_cluster(target);
+        return run::enter(pass, target);
+    }
+    let why = format!(
+        "Cluster {} lost its annotations and has other counts now, so whether this request was applied is \
+         unknown. Check the counts before making it again.",
+        quoted(&target.key.name)
+    );
+    ending::fail(pass, target, Condition::FAILED, why);
 }
 
 /// Records the present counts of the chosen components, and returns the request as it then reads.

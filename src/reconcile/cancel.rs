@@ -12,14 +12,16 @@ use crate::progress::{ComponentChange, changes};
 
 /// Acts on `cancel`, and says whether that is all for this pass.
 ///
-/// The rollback is written to the Cluster first, with a mark, even if there is nothing to roll back.
-/// That write defeats an apply that is still in flight, and from then on the cancel stands.
+/// The request first records that the cancel stands, so that it cannot succeed with a rollback in flight
+/// if `cancel` is cleared. The rollback is then written to the Cluster, with a mark, even if there is
+/// nothing to roll back: that defeats an apply in flight. The phase comes last.
 pub(super) fn handle(pass: &mut Pass, target: &Target) -> bool {
     if !matches!(pass.request.phase, Some(Phase::Creating | Phase::Running)) {
         return false;
     }
     let mark = target.mark(pass.uid());
-    if !pass.request.cancel && !mark.is_some_and(Mark::is_rolled_back) {
+    let is_accepted = Condition::CANCEL_ACCEPTED.is_set_on(&pass.object);
+    if !pass.request.cancel && !is_accepted && !mark.is_some_and(Mark::is_rolled_back) {
         return false;
     }
     if pass.request.entries.iter().any(|entry| entry.shards.is_some()) {
@@ -67,6 +69,9 @@ pub(super) fn handle(pass: &mut Pass, target: &Target) -> bool {
         apply::record_ordinals(pass, target, change, &mut mark);
     }
     mark.set_rolled_back();
+    let mut status = pass.status();
+    status.set_condition(Condition::CANCEL_ACCEPTED, "The request will be rolled back.");
+    pass.save(status);
     pass.patch_cluster(target, &target.with_mark(edited, mark));
     true
 }
@@ -74,6 +79,7 @@ pub(super) fn handle(pass: &mut Pass, target: &Target) -> bool {
 fn enter(pass: &mut Pass, target: &Target, changes: &[ComponentChange]) {
     let mut status = pass.status();
     status.enter(Phase::Cancelling);
+    status.remove_condition(Condition::CANCEL_ACCEPTED);
     status.clear_details();
     let message = if changes.iter().any(|change| change.is_applied) {
         "The old counts are back in the Cluster's spec. Data that was deleted does not return."

@@ -8,9 +8,11 @@ use super::pass::{Pass, Target};
 use super::status::{Condition, Status};
 use super::{Resource, failover, restore};
 use crate::api::Phase;
-use crate::diagnostic::wording::{counted, quoted};
-use crate::progress::applied::write_marks;
+use crate::diagnostic::wording::{counted, listed, quoted};
+use crate::progress::applied::{Mark, write_marks};
 use crate::progress::changes;
+
+const UNCHANGED: &str = "The Cluster's spec was not changed.";
 
 /// Writes a status that has entered the terminal `phase`, and tidies up.
 pub(super) fn end(pass: &mut Pass, target: &Target, status: Status, phase: Phase) {
@@ -48,7 +50,7 @@ pub(super) fn time_out(pass: &mut Pass, target: &Target, status: impl FnOnce(&Pa
     let aftermath = match (pass.request.phase, is_written) {
         (Some(Phase::Cancelling), _) => "The Cluster's spec stays rolled back.",
         (_, true) => "The Cluster's spec keeps the change, since undoing it could delete volumes.",
-        (_, false) => "The Cluster's spec was not changed.",
+        (_, false) => UNCHANGED,
     };
     let status = status(pass);
     end_confirmed(
@@ -84,10 +86,32 @@ pub(super) fn tidy(pass: &mut Pass, target: &Target, phase: Option<Phase>) {
     if phase == Some(Phase::Cancelled) {
         restore::delete_unused(pass);
     }
+    if let (Some(Phase::Failed | Phase::Aborted), Some(mark)) = (phase, target.mark(pass.uid())) {
+        own_up_to_late_write(pass, mark);
+    }
     if target.place_of(&pass.key.name).is_some() || target.mark(pass.uid()).is_some() {
         failover::switch_on(pass, &target.queue);
         leave(pass, target, phase);
     }
+}
+
+/// A write that was given up on can arrive between an ending and leaving the queue. Writing to the
+/// Cluster first would defeat it, but then no request could time out while such writes are failing.
+fn own_up_to_late_write(pass: &mut Pass, mark: &Mark) {
+    let Some(generation) = mark.generation() else { return };
+    let components: Vec<String> = mark.components().map(str::to_owned).collect();
+    let is_known = pass.object["status"]["clusterGeneration"].as_i64() >= Some(generation);
+    if is_known || components.is_empty() || mark.is_rolled_back() {
+        return;
+    }
+    let news = format!(
+        "Its counts for {} reached the Cluster all the same, and are not rolled back.",
+        listed(&components)
+    );
+    let mut status = pass.status();
+    status.set(&["clusterGeneration"], generation);
+    status.correct_ending(UNCHANGED, "AppliedLate", news);
+    pass.save(status);
 }
 
 fn leave(pass: &mut Pass, target: &Target, phase: Option<Phase>) {

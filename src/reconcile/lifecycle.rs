@@ -42,6 +42,8 @@ pub(super) fn advance(pass: &mut Pass) -> Result<(), Problem> {
     if is_being_deleted(&pass.object) {
         if pass.request.phase != Some(Phase::Running) || cluster_is_going {
             if let Ok(target) = &target {
+                // Leaving the queue defeats an apply that is in flight, and a stale Cluster may lack the entry.
+                pass.confirm_cluster(target);
                 ending::tidy(pass, target, pass.request.phase);
             }
             release(pass);

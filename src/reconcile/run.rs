@@ -43,7 +43,8 @@ pub(super) fn run(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
     let progress = track(pass, target, &changes);
     let status = |pass: &Pass| {
         let mut status = pass.status();
-        if let Some(generation) = mark.and_then(Mark::generation).filter(|_| !is_cancelling) {
+        let known = status.value["clusterGeneration"].as_i64();
+        if let Some(generation) = mark.and_then(Mark::generation).max(known).filter(|_| !is_cancelling) {
             status.set(&["clusterGeneration"], generation);
         }
         if let Ok(progress) = &progress {

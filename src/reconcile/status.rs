@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Event, Key};
 use crate::api::Phase;
 use crate::diagnostic::wording::counted;
-use crate::progress::object::{field, push, remove, stamp, uid};
+use crate::progress::object::{condition, field, push, remove, stamp, text, uid};
 use crate::progress::{Detail, DetailStatus, Progress};
 
 /// The API server takes 32,768 characters in a condition, and events are meant to be short.
@@ -36,9 +36,15 @@ impl Condition {
     pub const ROLLBACK_FAILED: Self = Self("Cancelled", true, "CancelFailed");
     pub const CANCELLED_IN_QUEUE: Self = Self("Cancelled", true, "CancelByController");
     pub const ABORTED: Self = Self("Aborted", true, "Aborted");
+    /// Stands only from the decision to roll back until the phase says so.
+    pub const CANCEL_ACCEPTED: Self = Self("Cancellable", true, "CancelAccepted");
     // KubeBlocks has these two as events only. Stored, they are seen, and are reported just once.
     pub const CANCEL_UNSUPPORTED: Self = Self("Cancellable", false, "CancelActionNotSupported");
     pub const CANCEL_REFUSED: Self = Self("Cancellable", false, "CancelActionFailed");
+
+    pub fn is_set_on(self, request: &Value) -> bool {
+        condition(request, self.0)["reason"] == self.2
+    }
 }
 
 /// A request's status while it is edited.
@@ -117,6 +123,21 @@ impl Status {
         }
         push(conditions, condition);
         true
+    }
+
+    pub fn remove_condition(&mut self, Condition(_, _, reason): Condition) {
+        if let Some(all) = self.value.get_mut("conditions").and_then(Value::as_array_mut) {
+            all.retain(|found| found["reason"] != reason);
+        }
+    }
+
+    /// Ends the last condition's message with `news` instead of `outdated`, and warns of it.
+    pub fn correct_ending(&mut self, outdated: &str, reason: &'static str, news: String) {
+        if let Some(last) = self.value.get_mut("conditions").and_then(|all| all.as_array_mut()?.last_mut()) {
+            let message = format!("{} {news}", text(&last["message"]).trim_end_matches(outdated).trim_end());
+            *field(last, &["message"]) = message.into();
+        }
+        self.record(true, reason, news);
     }
 
     /// Forgets the progress of a scale that is about to be rolled back.

@@ -183,7 +183,8 @@ fn describe(write: &Write, before: &Value, after: &Value) -> String {
             format!("Request {name} is {}.", text(&new["phase"]))
         }
         (Change::PatchStatus(_), _) if old["conditions"] != new["conditions"] => {
-            format!("Request {name} has a new condition.")
+            let latest = items(&new["conditions"]).last().map_or("", |last| text(&last["reason"]));
+            format!("Request {name} reports {latest}.")
         }
         (Change::PatchStatus(_), _) => format!("Request {name} is at {}.", text(&new["progress"])),
         (Change::Delete { .. }, _) => format!("Request {name} is deleted."),

@@ -4,6 +4,7 @@
 mod applying;
 mod cancelling;
 mod crashes;
+mod late_writes;
 mod lifecycle;
 mod modes;
 mod progress;

@@ -50,6 +50,8 @@ fn counts(component: &Component) -> Counts {
 struct Applied {
     before: Counts,
     after: Counts,
+    /// The Cluster's, after the write.
+    generation: i64,
     is_rolled_back: bool,
 }
 
@@ -137,7 +139,8 @@ impl Referee {
             for component in plan_admitted(&objects, &old, &alone, &Options::default()).plan.components {
                 self.doomed.extend(component.delete.into_iter().map(|pod| pod.name));
             }
-            self.applied.insert(id, Applied { before: from, after: to, is_rolled_back: false });
+            let generation = after.get(&cluster_key()).unwrap()["metadata"]["generation"].as_i64().unwrap();
+            self.applied.insert(id, Applied { before: from, after: to, generation, is_rolled_back: false });
         }
         Ok(())
     }
@@ -188,7 +191,11 @@ impl Referee {
                         !stands
                             && (applied.is_some() || entry.backup().is_none() || world.restores().is_empty())
                     }
-                    _ => true,
+                    _ => {
+                        !stands
+                            || object["status"]["clusterGeneration"].as_i64()
+                                >= applied.map(|applied| applied.generation)
+                    }
                 };
                 require(is_true, Promise::EndingsAreTrue, || format!("{key} is {}", object["status"]))?;
             }

@@ -119,6 +119,26 @@ pub fn all() -> Vec<Scenario> {
             &[("a", "Aborted")],
             "0 1 2 3",
         ),
+        scenario(
+            "timeout at once",
+            plain(),
+            vec![Pause, Submit("a", request(out(1), json!({"timeoutSeconds": 1}))), Wait(2), Resume],
+            &[("a", "Aborted")],
+            "0 1 2 3",
+        ),
+        scenario(
+            "timeout during a restore",
+            plain(),
+            vec![
+                Pause,
+                Submit("a", request(from_backup(1), json!({"timeoutSeconds": 30}))),
+                Tick,
+                Wait(40),
+                Resume,
+            ],
+            &[("a", "Aborted")],
+            "0 1 2",
+        ),
         scenario("failover off", plain(), vec![without_failover(json!({}))], &[("a", "Succeed")], "0 1 2 3"),
         scenario(
             "queue of three",
