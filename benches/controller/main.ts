@@ -17,16 +17,16 @@ const kubeBlocks: Contender = {
   },
 };
 
-const podplan: Contender = {
+const podplan = (...args: string[]): Contender => ({
   async start(sandbox) {
-    return (await startController(sandbox, ['--kube-api-qps', QPS, '--kube-api-burst', BURST])).process;
+    return (await startController(sandbox, ['--kube-api-qps', QPS, '--kube-api-burst', BURST, ...args])).process;
   },
-};
+});
 
 const clusters = Number(process.argv[2] ?? 1000);
 if (!Number.isInteger(clusters) || clusters < 1) throw new Error('the number of Clusters must be a whole number above 0');
 const crds = skip ? kubeBlocksCrds() : managerCrds();
-const contenders = { ...(!skip && { KubeBlocks: kubeBlocks }), podplan };
+const contenders = { ...(!skip && { KubeBlocks: kubeBlocks }), podplan: podplan(), '--events warnings': podplan('--events=warnings') };
 
 console.log(`${clusters} Clusters with one request each; ${QPS} calls a second, bursts of ${BURST}; ${crds ? "KubeBlocks'" : 'minimal'} CRDs`);
 if (skip) console.log(`podplan alone: ${skip}`);

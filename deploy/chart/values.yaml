@@ -52,6 +52,8 @@ controller:
   # Other namespaces whose Backups a request may restore from.
   backupNamespaces: []
   failureGrace: 2m
+  # all, or warnings for fewer writes to the API server.
+  events: all
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 512Mi}

@@ -131,6 +131,37 @@ describe("a running controller", { concurrency: true }, () => {
     assert.equal(await shop.specChanges(), 0);
   });
 
+  test("with --events=warnings only a failure becomes an event, and the rest is logged", async () => {
+    const shop = await world.scenario("quiet");
+    const controller = await controllerOf(shop, "--events=warnings");
+    await shop.request("add", grow(1));
+    await shop.ends("add", "Succeed");
+    await logged(controller, ({ reason }) => reason === "OpsRequestProcessedSuccessfully");
+    await shop.request("too-many", shrink(9));
+    await shop.event("too-many", "ValidateFailed");
+    assert.equal((await controller.process.stop()).status, 0);
+    assert.deepEqual((await shop.list("Event")).map(({ reason }) => reason), ["ValidateFailed"]);
+  });
+
+  test("lets a hazard pass that --allow names", async () => {
+    const shop = await world.scenario("allow");
+    await controllerOf(shop, "--deny=warnings", "--allow=deletes-volumes");
+    await shop.request("drop", shrink(1));
+    await shop.ends("drop", "Succeed");
+    assert.deepEqual(await shop.pods(), ["0", "1"]);
+  });
+
+  test("restores into the class that --default-storage-class names", async () => {
+    const shop = await world.scenario("storage-class");
+    await controllerOf(shop, "--default-storage-class=fast");
+    await shop.backup("nightly");
+    await shop.request("add", grow(1, { fromBackup: { name: "nightly" } }));
+    await shop.ends("add", "Succeed");
+    const [{ spec }] = await shop.list("Restore");
+    const [claim] = spec.prepareDataConfig.volumeClaimsTemplate.templates;
+    assert.equal(claim.volumeClaimSpec.storageClassName, "fast");
+  });
+
   test("refuses a named pod that does not exist, since another would go in its place", async () => {
     const ordinals = { ranges: [{ start: 10, end: 19 }] };
     const shop = await world.scenario("phantom", { componentSpecs: [component({ ordinals })] });

@@ -23,6 +23,7 @@ spec:
         - {{ include "podplan.container" $part | indent 10 | trim }}
             - --listen=0.0.0.0:8080
             - --mode={{ .Values.controller.mode }}
+            - --events={{ .Values.controller.events }}
             - {{ printf "--failure-grace=%s" .Values.controller.failureGrace | quote }}
             {{- with .Values.controller.backupNamespaces }}
             - {{ printf "--backup-namespaces=%s" (join "," .) | quote }}

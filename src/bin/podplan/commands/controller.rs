@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use clap::value_parser;
 use podplan::reconcile::{Mode, Settings};
 
-use crate::controller::{self, Ending, Lease, Options, RateLimit};
+use crate::controller::{self, Ending, Lease, Options, RateLimit, SentEvents};
 use crate::kubernetes::{self, Connection, Logs};
 
 #[derive(clap::Args)]
@@ -39,6 +39,9 @@ pub struct Args {
     /// The ValidatingAdmissionPolicy that fenced mode requires
     #[arg(long, value_name = "NAME", default_value = "podplan-fence")]
     fence_policy: String,
+    /// Which Kubernetes events to record; all of them are logged
+    #[arg(long, value_enum, default_value = "all")]
+    events: SentEvents,
     /// Where to serve /healthz, /readyz and /metrics
     #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:8080")]
     listen: SocketAddr,
@@ -129,6 +132,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }),
         listen: args.listen,
         workers: args.concurrency,
+        events: args.events,
         rate_limit: RateLimit { per_second: args.kube_api_qps, burst: args.kube_api_burst },
     };
     args.logs.start();

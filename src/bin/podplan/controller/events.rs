@@ -36,16 +36,28 @@ impl From<Event> for Notice {
     }
 }
 
+/// Which events become Kubernetes objects. All are logged.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Sent {
+    /// One for each condition and each pod's progress, as KubeBlocks does
+    All,
+    /// Only warnings; the rest is in each request's status
+    Warnings,
+}
+
 /// `None` marks the end.
 type Message = Option<(Notice, jiff::Timestamp)>;
 
-pub struct Recorder(mpsc::Sender<Message>);
+pub struct Recorder {
+    sender: mpsc::Sender<Message>,
+    sent: Sent,
+}
 
 pub struct Outbox(mpsc::Receiver<Message>);
 
-pub fn channel() -> (Recorder, Outbox) {
+pub fn channel(sent: Sent) -> (Recorder, Outbox) {
     let (sender, receiver) = mpsc::channel(BACKLOG);
-    (Recorder(sender), Outbox(receiver))
+    (Recorder { sender, sent }, Outbox(receiver))
 }
 
 impl Recorder {
@@ -57,12 +69,14 @@ impl Recorder {
             "{}",
             notice.message
         );
-        self.0.send(Some((notice, now()))).await.ok();
+        if notice.warning || matches!(self.sent, Sent::All) {
+            self.sender.send(Some((notice, now()))).await.ok();
+        }
     }
 
     /// Lets [`Outbox::send_all`] return once it has sent what is recorded.
     pub async fn close(&self) {
-        self.0.send(None).await.ok();
+        self.sender.send(None).await.ok();
     }
 }
 

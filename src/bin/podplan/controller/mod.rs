@@ -30,6 +30,7 @@ use tracing::{error, info, warn};
 pub use self::api::RateLimit;
 use self::api::{Api, kind_of};
 use self::cache::{Cache, WATCHED};
+pub use self::events::Sent as SentEvents;
 use self::events::{Outbox, Recorder};
 use self::lease::Election;
 use self::metrics::Metrics;
@@ -47,6 +48,7 @@ pub struct Options {
     pub listen: SocketAddr,
     pub workers: u32,
     pub rate_limit: RateLimit,
+    pub events: SentEvents,
 }
 
 pub struct Lease {
@@ -83,7 +85,7 @@ fn now() -> jiff::Timestamp {
 
 /// Runs the controller until it is told to stop or loses its Lease.
 pub async fn run(options: Options) -> anyhow::Result<Ending> {
-    let Options { connection, settings, fence_policy, lease, listen, workers, rate_limit } = options;
+    let Options { connection, settings, fence_policy, lease, listen, workers, rate_limit, events } = options;
     let mut signalled = pin!(kubernetes::termination()?);
 
     let mut config = connection.config().await?;
@@ -103,7 +105,7 @@ pub async fn run(options: Options) -> anyhow::Result<Ending> {
     }
     let lease =
         lease.filter(|_| writes).map(|lease| (lease.namespace.unwrap_or(home), lease.name, lease.duration));
-    let (events, outbox) = events::channel();
+    let (events, outbox) = events::channel(events);
     let controller = Controller {
         api,
         namespace: connection.namespace,
