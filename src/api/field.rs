@@ -1,7 +1,7 @@
 use std::cell::RefCell;
 use std::fmt::Write;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::diagnostic::wording::{did_you_mean, nearest, quoted};
 use crate::diagnostic::{Code, Diagnostic};
@@ -44,6 +44,14 @@ impl Faults {
     }
 }
 
+/// Most mappings are so small that comparing their keys is quicker than hashing one.
+fn look_up<'v>(fields: &'v Map<String, Value>, key: &str) -> Option<&'v Value> {
+    if fields.len() > 16 {
+        return fields.get(key);
+    }
+    fields.iter().find(|(name, _)| name.len() == key.len() && *name == key).map(|(_, value)| value)
+}
+
 #[derive(Clone, Copy)]
 enum Step<'p> {
     Root,
@@ -74,7 +82,7 @@ impl<'v> Field<'v, '_> {
 
     /// A field of this mapping.
     pub fn get<'q>(&'q self, key: &'q str) -> Field<'v, 'q> {
-        let value = self.typed(Value::as_object, "a mapping").and_then(|fields| fields.get(key));
+        let value = self.typed(Value::as_object, "a mapping").and_then(|fields| look_up(fields, key));
         Field {
             value: value.unwrap_or(&Value::Null),
             step: Step::Key(key),
@@ -260,7 +268,8 @@ impl<'v> Field<'v, '_> {
     /// Records that the value is not `expected`, such as "a list".
     #[cold]
     pub fn report_type(&self, expected: &str) {
-        let is_literal = |text: &str| text.trim().parse::<f64>().is_ok() || matches!(text, "true" | "false");
+        let is_literal =
+            |text: &str| super::decimal(text.trim()).is_some() || matches!(text, "true" | "false");
         let (found, help) = match self.value {
             Value::String(text) if !self.check_rendered(text) => return,
             Value::String(text) if is_literal(text) && !expected.starts_with("a list") => (

@@ -41,7 +41,7 @@ impl Kind {
         let api_version = object.get("apiVersion")?.as_str()?;
         let is_ours = match kind {
             Kind::Pod | Kind::PersistentVolumeClaim => api_version == "v1",
-            _ => api_version.contains(".kubeblocks.io/"),
+            _ => api_version.split('/').next().is_some_and(|group| group.ends_with(".kubeblocks.io")),
         };
         is_ours.then_some(kind)
     }

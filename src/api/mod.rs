@@ -6,6 +6,7 @@
 mod backup;
 mod cluster;
 mod component;
+mod decimal;
 mod definition;
 mod dialect;
 mod entry;
@@ -24,6 +25,7 @@ pub use cluster::Cluster;
 pub use component::{
     ClaimTemplate, Component, Ordinals, Resources, Shape, ShardTemplate, Sharding, Template, WorkloadSpec,
 };
+pub(crate) use decimal::decimal;
 pub use definition::{Definition, Limits, Role};
 pub use entry::{Direction, Entry, FromBackup, Side, Spelling, TemplateChange};
 pub use field::{Faults, Field};

@@ -226,7 +226,7 @@ pub fn parse_json(text: &str) -> Result<Value, Box<Diagnostic>> {
     // Every key and value but the first follows one of these marks, so few of them prove the text small enough.
     let is_small =
         text.len() < MAX_NODES || text.bytes().filter(|byte| b",:[{".contains(byte)).count() < MAX_NODES;
-    if let Some(Ok(value)) = is_small.then(|| serde_json::from_str(text)) {
+    if let Some(Ok(value)) = is_small.then(|| text.parse()) {
         return Ok(value);
     }
     let mut parsed = yaml::parse(&File::new(Input::UNNAMED, text), &mut yaml::Budget::default());

@@ -1,5 +1,7 @@
 use serde_json::Value;
 
+use crate::api::decimal;
+
 /// What unquoted text means to kubectl, which reads YAML 1.1; `None` if it is just text.
 pub(super) fn resolve(text: &str) -> Option<Value> {
     match text {
@@ -31,7 +33,7 @@ fn number(text: &str) -> Option<Value> {
     if let Some(whole) = i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['+', '-'])) {
         return Some(if text.starts_with('-') { -whole } else { whole }.into());
     }
-    let number = text.parse::<f64>().ok().filter(|number| number.is_finite())?;
+    let number = decimal(&text)?;
     // kubectl sends 3.0 as 3.
     Some(if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() })
 }

@@ -134,8 +134,9 @@ fn prose(message: &str) -> String {
         }
         for (index, word) in part.split(' ').enumerate() {
             add(if index > 0 { " " } else { "" });
-            let is_plain =
-                word.chars().all(|letter| letter.is_alphanumeric() || ".,;:'\"()-+/?!=%…→".contains(letter));
+            let is_plain = word
+                .chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || ".,;:'\"()-+/?!=%…→".contains(letter));
             let is_link = word.contains("://") || word.contains("www.");
             add(&if is_plain && !is_link { word.to_owned() } else { code_span(word) });
         }

@@ -3,6 +3,7 @@
 //!
 //! Objects cross as JSON text, which is no slower than walking them, and equals what the command prints.
 
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use js_sys::JSON;
@@ -148,9 +149,32 @@ pub(super) fn read_arguments<T: DeserializeOwned + Default>(
 
 /// An answer as plain JavaScript values, equal to what the command line prints as JSON.
 pub(super) fn write<T: Serialize>(answer: &T) -> JsValue {
-    let text = serde_json::to_string(answer);
+    let mut text = JsonText(Vec::with_capacity(4096));
+    let is_written = serde_json::to_writer(&mut text, answer).is_ok();
     IS_ANSWERING.store(false, Ordering::Relaxed);
-    text.ok().and_then(|text| JSON::parse(&text).ok()).unwrap_or(JsValue::NULL)
+    let text = str::from_utf8(&text.0).ok().filter(|_| is_written);
+    text.and_then(|text| JSON::parse(text).ok()).unwrap_or(JsValue::NULL)
+}
+
+/// Most pieces of JSON are one byte, and a WebAssembly copy of any length costs a call into the engine.
+struct JsonText(Vec<u8>);
+
+impl io::Write for JsonText {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match *bytes {
+            [byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// As `write`, for an answer that is mostly one long text, which so crosses without being escaped.

@@ -9,3 +9,8 @@ mod render;
 mod simulate;
 mod status;
 mod validate;
+
+/// Smaller and quicker than the default.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
