@@ -13,6 +13,10 @@ fn suggest(present: &str, goal: Value) -> Suggestion {
     podplan::suggest(&Input::from_text(present), &serde_json::from_value(goal).unwrap())
 }
 
+fn codes(suggestion: &Suggestion) -> Vec<&'static str> {
+    suggestion.diagnostics.iter().map(|found| found.code.as_str()).collect()
+}
+
 /// The suggested entry, and what planning the suggested text does.
 fn request_for(present: &str, goal: Value) -> (Value, String) {
     let suggestion = suggest(present, goal);
@@ -299,4 +303,26 @@ fn a_new_template_takes_its_other_fields_from_a_request_in_the_input() {
         entry["scaleOut"],
         json!({"newInstances": [{"name": "ro", "labels": {"tier": "cold"}, "replicas": 2}]})
     );
+}
+
+#[test]
+fn a_field_of_a_newer_release_is_refused_on_0_9_and_noted_on_1_x() {
+    let sharded =
+        running("shardings: [{name: db, shards: 2, template: {replicas: 1}}]") + &shards(&["aaa", "zzz"]);
+    let far = cluster("replicas: 2, offlineInstances: [demo-db-500]");
+    let of_template = cluster("replicas: 2, instances: [{name: a}], offlineInstances: [demo-db-a-500]");
+    for (present, mut goal, is_after_1_0) in [
+        (sharded, json!({"remove": ["demo-db-aaa"]}), true),
+        (far, json!({"restore": ["demo-db-500"]}), true),
+        (of_template, json!({"restore": ["demo-db-a-500"]}), false),
+    ] {
+        for form in ["request", "patch"] {
+            goal["as"] = form.into();
+            let old = suggest(&legacy(&present).replace("shardings", "shardingSpecs"), goal.clone());
+            assert_eq!((codes(&old), old.text.as_str()), (vec!["goal-unreachable"], ""), "{goal}");
+            let new = suggest(&present, goal.clone());
+            let is_noted = new.diagnostics.iter().any(|note| note.message.contains("release after 1.0"));
+            assert_eq!((new.ok, is_noted), (true, is_after_1_0), "{goal}");
+        }
+    }
 }

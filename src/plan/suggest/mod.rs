@@ -120,6 +120,7 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     (suggestion.form, suggestion.text) = (Form::Patch, patch.clone());
     suggestion.patch = Some(patch);
     suggestion.edited_cluster = Some(to_yaml(&edited));
+    let newer_field = wishes.iter().find_map(|wish| wish.newer_field);
     match requests::find(&ground, &wishes, (&target, &edited), &edit_plan, first.name.as_deref()) {
         Ok((request, plan)) => {
             let text = to_yaml(&request);
@@ -128,7 +129,10 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
             }
             suggestion.request = Some(text);
         }
-        Err(reason) if first.form == Form::Request => {
+        Err(mut reason) if first.form == Form::Request || newer_field.is_some() => {
+            if let Some(field) = newer_field {
+                reason.extend(["; the edit's ", field, " needs a KubeBlocks release after 1.0"]);
+            }
             let help = "Edit the Cluster instead, in Git or with `kubectl patch cluster NAME --type merge --patch-file FILE`.";
             suggestion.diagnostics.push(Diagnostic::new(
                 Code::NEEDS_CLUSTER_EDIT,

@@ -29,6 +29,8 @@ pub(super) struct Wish<'a> {
     pub deletions: i64,
     /// Why no request can do it, if that is known already.
     pub obstacle: Option<String>,
+    /// What the edit sets that no release up to 1.0 has. An API server drops such a field in silence.
+    pub newer_field: Option<&'static str>,
 }
 
 /// The pods that a goal names, sorted.
@@ -55,6 +57,7 @@ pub(super) fn edit<'a>(
         staying: named.kept.clone(),
         deletions: 0,
         obstacle: None,
+        newer_field: None,
     };
     context.budget.spend_on(component)?;
     context.budget.spend(named.restored.len() as i64, component.spec.shape.offline.len() as i64)?;
@@ -101,6 +104,13 @@ pub(super) fn edit<'a>(
         let field =
             index.map_or_else(|| "ordinals".to_owned(), |index| format!("instances[{index}].ordinals"));
         write_field(cluster, &after.spec_path(&field), ordinals);
+        if index.is_none() || context.cluster.is_legacy {
+            wish.newer_field = Some("`ordinals`");
+        }
+    }
+    if let Some(field) = wish.newer_field.filter(|_| context.cluster.is_legacy) {
+        let message = format!("the goal needs {field} on {}, which 0.7 to 0.9 lack", component.title());
+        return Err(unreachable(message, "Scale by count, or upgrade KubeBlocks first."));
     }
     Ok(wish)
 }
