@@ -33,9 +33,15 @@ pub(super) fn manifest(cluster: &Value) -> Value {
 }
 
 /// A merge patch that gives the edited Cluster. It holds the component lists whole, because a merge
-/// patch replaces a list, and so it can be planned as an edit too.
-pub(super) fn merge_patch(edited: &Value, plans: &[ComponentPlan]) -> String {
-    let lists = pick(&edited["spec"], &["componentSpecs", "shardings", "shardingSpecs"]);
+/// patch replaces a list, and so it can be planned as an edit too. A list that only an `earlier`
+/// version of the Cluster has is null, which removes it.
+pub(super) fn merge_patch(earlier: &[&Value], edited: &Value, plans: &[ComponentPlan]) -> String {
+    let mut lists = Map::new();
+    for key in ["componentSpecs", "shardings", "shardingSpecs"] {
+        if earlier.iter().chain([&edited]).any(|cluster| !cluster["spec"][key].is_null()) {
+            lists.insert(key.into(), edited["spec"][key].clone());
+        }
+    }
     let summary: String = plans.iter().filter(|plan| plan.changes_anything()).map(summarise).collect();
     summary + &to_yaml(&with_spec(edited, lists.into()))
 }

@@ -149,7 +149,14 @@ impl<'a> Sequence<'a> {
         plan.diagnostics.extend(remarks::on_ambiguity(&self.present, change));
         let Some(mut accepted) = plan.conclude(outcome, unchecked, self.policy) else { return };
         let edited = self.options.pod_map.then(|| self.edited_object(position, change, &accepted));
-        plan.patch = edited.as_ref().map(|edited| patch::merge_patch(edited, &plan.components));
+        plan.patch = edited.as_ref().map(|edited| {
+            let given = self.input.object(self.present.clusters[position].first.meta.document);
+            patch::merge_patch(
+                &[given, self.edited.get(&position).unwrap_or(given)],
+                edited,
+                &plan.components,
+            )
+        });
         if !plan.ok || !is_built_on {
             return;
         }

@@ -326,3 +326,16 @@ fn a_field_of_a_newer_release_is_refused_on_0_9_and_noted_on_1_x() {
         }
     }
 }
+
+#[test]
+fn the_patch_of_an_edit_removes_a_list_that_it_dropped() {
+    let kept = db("replicas: 3");
+    let present =
+        running(&format!("{kept}, shardings: [{{name: sh, shards: 1, template: {{replicas: 1}}}}]"));
+    let mut options = Options::default();
+    options.pod_map = true;
+    let plan = podplan::plan(&Input::from_text(present.clone() + &edit(&kept)), &options).plans.remove(0);
+    let patch = plan.patch.unwrap();
+    assert!(patch.ends_with("  shardings: null\n"), "{patch}");
+    assert_eq!(last(&[&present, "---\n", &patch]).totals, plan.totals);
+}

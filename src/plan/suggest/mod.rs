@@ -116,7 +116,7 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     }
     wishes.iter().try_for_each(|wish| wish.verify(&edit_plan))?;
 
-    let patch = patch::merge_patch(&edited, &edit_plan.components);
+    let patch = patch::merge_patch(&[], &edited, &edit_plan.components);
     (suggestion.form, suggestion.text) = (Form::Patch, patch.clone());
     suggestion.patch = Some(patch);
     suggestion.edited_cluster = Some(to_yaml(&edited));
