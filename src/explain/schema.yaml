@@ -95,6 +95,7 @@
   details: |
     The object has no `spec`, a request names no Cluster or has no entry to scale, or a 1.x Cluster names its
     definition only in the older `clusterDefinitionRef`. It would be stored and then fail.
+    `suggest` gives this warning for a patch of a Cluster that a snapshot or a share link has cut down.
   sample:
     scale: {scaleOut: {replicaChanges: 1}}
     request: {spec: {clusterName: ""}}

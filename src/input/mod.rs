@@ -13,6 +13,7 @@ use crate::api::{Kind, Objects};
 use crate::diagnostic::wording::{nearest, quoted};
 use crate::diagnostic::{Code, Diagnostic, Severity, Source, has_errors};
 pub use emit::to_yaml;
+pub(crate) use redact::is_redacted;
 pub use redact::{Redacted, redact, redact_object};
 use spans::Spans;
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Input, to_yaml};
-use crate::api::{Kind, keys};
+use crate::api::{Kind, annotation, keys};
 use crate::diagnostic::Diagnostic;
 
 /// Paths to keep: `a.b` descends, through lists too, `*` is any key, and `(x,y)` is a choice. A kept
@@ -14,7 +14,11 @@ const METADATA: &str =
 const CLAIMS: &str = "volumeClaimTemplates.(name,persistentVolumeClaimName,spec.(accessModes,resources))";
 const CONDITIONS: &str = "conditions.(type,status,reason,lastTransitionTime)";
 
+/// Annotation on a Cluster whose spec has lost fields, which applying it would erase.
+const REDACTED: &str = "podplan.io/redacted";
+
 const KEPT_LABELS: &[&str] = &[
+    REDACTED,
     keys::INSTANCE,
     keys::MANAGED_BY,
     keys::COMPONENT_NAME,
@@ -151,6 +155,23 @@ pub fn redact_object(object: &Value) -> Option<Value> {
     Some(keep(object, &read_rules(&mut paths.as_str()).iter().collect::<Vec<_>>()))
 }
 
+/// Whether `redact` has cut this Cluster's spec.
+pub(crate) fn is_redacted(cluster: &Value) -> bool {
+    annotation(cluster, REDACTED).is_some()
+}
+
+fn mark_if_cut(kept: &mut Value, whole: &Value) {
+    if kept["kind"] == "Cluster"
+        && kept["spec"] != whole["spec"]
+        && let Some(metadata) = kept["metadata"].as_object_mut()
+    {
+        let mut annotations =
+            metadata.get("annotations").and_then(Value::as_object).cloned().unwrap_or_default();
+        annotations.insert(REDACTED.into(), "fields are left out; do not apply".into());
+        metadata.insert("annotations".into(), annotations.into());
+    }
+}
+
 /// Manifests that are safe to share.
 #[derive(Clone, Debug, Default, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -172,6 +193,7 @@ pub struct Redacted {
 }
 
 /// The input without Secrets, environment values, comments or anything else that no plan reads.
+/// A Cluster whose spec is cut gets the annotation `podplan.io/redacted`.
 pub fn redact(input: &Input) -> Redacted {
     let mut redacted = Redacted {
         version: 1,
@@ -184,7 +206,8 @@ pub fn redact(input: &Input) -> Redacted {
         let title =
             [&object["kind"], &object["metadata"]["name"]].map(|part| part.as_str().unwrap_or("?")).join("/");
         match redact_object(object) {
-            Some(kept) => {
+            Some(mut kept) => {
+                mark_if_cut(&mut kept, object);
                 redacted.text.push_str(if redacted.kept.is_empty() { "" } else { "---\n" });
                 redacted.text.push_str(&to_yaml(&kept));
                 redacted.kept.push(title);

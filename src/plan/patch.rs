@@ -5,7 +5,10 @@ use serde_json::{Map, Value};
 use super::ComponentPlan;
 use crate::api::{Component, write_shape, write_shards};
 use crate::diagnostic::wording::{listed, quoted};
-use crate::input::to_yaml;
+use crate::input::{is_redacted, to_yaml};
+
+pub(super) const REDACTED_SOURCE: &str =
+    "the Cluster is redacted, so this patch would erase the fields that were left out";
 
 /// Writes a component's counts into a Cluster object. New templates are copied from `request`.
 pub(super) fn write(cluster: &mut Value, before: &Component, after: &Component, request: &Value) {
@@ -42,8 +45,14 @@ pub(super) fn merge_patch(earlier: &[&Value], edited: &Value, plans: &[Component
             lists.insert(key.into(), edited["spec"][key].clone());
         }
     }
-    let summary: String = plans.iter().filter(|plan| plan.changes_anything()).map(summarise).collect();
-    summary + &to_yaml(&with_spec(edited, lists.into()))
+    let mut summary: String = plans.iter().filter(|plan| plan.changes_anything()).map(summarise).collect();
+    let mut patch = with_spec(edited, lists.into());
+    if is_redacted(edited) {
+        summary.extend(["# Not for applying: ", REDACTED_SOURCE, ".\n"]);
+        // In a pipe a warning is read too late, but an API server refuses a patch with another uid.
+        patch["metadata"]["uid"] = "redacted-do-not-apply".into();
+    }
+    summary + &to_yaml(&patch)
 }
 
 fn with_spec(cluster: &Value, spec: Value) -> Value {

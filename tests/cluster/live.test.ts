@@ -204,6 +204,12 @@ describe("against KubeBlocks 1.x", () => {
     const [fromSnapshot] = JSON.parse(offline.stdout).plans;
     const [live] = (await json(["plan", ...LIVE], [dropPrimary])).plans;
     assert.deepEqual([fromSnapshot.components, codes(fromSnapshot)], [live.components, codes(live)]);
+    assert.match(stdout, /^# A podplan snapshot, not for applying/);
+    const patch = await sandbox.podplan(["suggest", "-f", "-", "--replicas", "5", "--as", "patch"], {
+      input: stdout,
+    });
+    assert.match(patch.stderr, /warning\[incomplete-object\]/);
+    await assert.rejects(sandbox.client.patch("Cluster", "prod", "shop", parse(patch.stdout)), /uid/i);
     const missing = await sandbox.podplan(["snapshot", "shpo", "-n", "prod"]);
     assert.deepEqual([missing.status, missing.stdout], [2, ""]);
     assert.match(missing.stderr, /no Cluster `shpo` in namespace `prod`. Did you mean `shop`/);

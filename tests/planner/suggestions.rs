@@ -339,3 +339,19 @@ fn the_patch_of_an_edit_removes_a_list_that_it_dropped() {
     assert!(patch.ends_with("  shardings: null\n"), "{patch}");
     assert_eq!(last(&[&present, "---\n", &patch]).totals, plan.totals);
 }
+
+#[test]
+fn a_patch_of_a_redacted_cluster_warns_and_cannot_be_applied() {
+    let redact = |text: &str| podplan::redact(&Input::from_text(text)).text;
+    let goal = json!({"replicas": 2, "as": "patch"});
+    let cut = redact(&cluster("replicas: 3, tls: true"));
+    for present in [redact(&cut), cut] {
+        let suggestion = suggest(&present, goal.clone());
+        assert_eq!(codes(&suggestion), ["incomplete-object"]);
+        assert!(suggestion.text.contains("# Not for applying") && suggestion.text.contains("  uid: "));
+        assert_eq!(pods(&last(&[&present, "---\n", &suggestion.text])), "-2");
+        assert_eq!(suggest(&present, json!({"replicas": 2})).diagnostics, []);
+    }
+    let whole = suggest(&redact(&cluster("replicas: 3")), goal);
+    assert!(whole.diagnostics.is_empty() && !whole.text.contains("uid"), "{whole:#?}");
+}

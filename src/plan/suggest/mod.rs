@@ -20,7 +20,7 @@ use super::{Options, Plan, Report, edit, patch};
 use crate::api::{Cluster, Component, Objects, OpsRequest};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Policy};
-use crate::input::{Input, to_yaml};
+use crate::input::{Input, is_redacted, to_yaml};
 
 /// Finds the smallest request, or Cluster patch, that reaches a goal and touches no other pod.
 /// It works from the present state. A request in the input lends only the fields of a new template
@@ -141,6 +141,11 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
             ));
         }
         Err(_) => {}
+    }
+    if suggestion.form == Form::Patch && is_redacted(object) {
+        let help = "Make the patch from the whole Cluster, or with `--live`.";
+        let warning = Diagnostic::new(Code::INCOMPLETE_OBJECT, patch::REDACTED_SOURCE, help);
+        suggestion.diagnostics.push(warning.at(cluster.meta.document, "metadata.annotations"));
     }
     suggestion.plan = Some(edit_plan);
     Ok(())

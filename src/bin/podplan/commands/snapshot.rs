@@ -8,6 +8,9 @@ use crate::kubernetes::Connection;
 use crate::live::{self, Session};
 use crate::output;
 
+const HEADING: &str =
+    "# A podplan snapshot, not for applying: it leaves out every field that no plan reads.\n";
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The Cluster's name
@@ -19,7 +22,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = live::run(read(&args))?;
     output::eprint_diagnostics(input.diagnostics(), &input);
-    let mut text = String::new();
+    let mut text = HEADING.to_owned();
     for note in input.diagnostics() {
         // Whoever is handed the file should know what it lacks.
         text += &format!("# {}: {}\n", note.code, note.message);
