@@ -33,6 +33,21 @@ test("apply takes a scale-in from the prompt to Succeed", async (t) => {
   assert.deepEqual(await shop.pods(), ["0", "1"]);
 });
 
+test("a suggestion can be applied after an earlier one has finished", async () => {
+  const shop = await world.scenario("again");
+  for (const goal of [
+    ["--replicas", "4"],
+    ["--replicas", "5", "--cluster", "shop"],
+    ["--replicas", "6"],
+  ]) {
+    const { stdout: input } = await sandbox.podplan(["suggest", "--live", "-n", shop.namespace, ...goal]);
+    const { status, stderr } = await sandbox.podplan(["apply", "--yes", "-f", "-"], { input });
+    assert.equal(status, 0, stderr);
+    await shop.clusterSettles();
+  }
+  assert.deepEqual(await shop.names("OpsRequest"), ["shop-scale-out", "shop-scale-out-2", "shop-scale-out-3"]);
+});
+
 test("apply stops when the plan changes while it asks", async (t) => {
   const shop = await world.scenario("changed");
   const terminal = onTerminal(t, sandbox, applying(shop, request("drop", shrink(1))));

@@ -355,3 +355,20 @@ fn a_patch_of_a_redacted_cluster_warns_and_cannot_be_applied() {
     let whole = suggest(&redact(&cluster("replicas: 3")), goal);
     assert!(whole.diagnostics.is_empty() && !whole.text.contains("uid"), "{whole:#?}");
 }
+
+#[test]
+fn the_default_name_is_one_that_no_other_request_has() {
+    let named = |name| request_with(name, "", "{componentName: db, scaleIn: {replicaChanges: 1}}");
+    let present = cluster("replicas: 3")
+        + &named("demo-scale-in")
+        + "status: {phase: Succeed}\n"
+        + &named("demo-scale-in-2");
+    for (supersedes, name) in [
+        ("", "demo-scale-in-3"),
+        ("demo-scale-in", "demo-scale-in-3"),
+        ("demo-scale-in-2", "demo-scale-in-2"),
+    ] {
+        let suggestion = suggest(&present, json!({"replicas": 2, "supersedes": supersedes}));
+        assert_eq!(suggestion.plan.unwrap().request.unwrap(), name);
+    }
+}

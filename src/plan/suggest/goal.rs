@@ -1,6 +1,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::api::OpsRequest;
 use crate::diagnostic::Diagnostic;
 use crate::plan::Plan;
 
@@ -50,8 +51,16 @@ pub struct Goal {
     /// The form wanted. Where no request can reach the goal, the answer is a patch.
     #[serde(rename = "as")]
     pub form: Form,
-    /// The request's name, instead of one made from the goal.
+    /// The request's name, instead of a free one made from the goal.
     pub name: Option<String>,
+    /// An unsent request in the input whose place the answer takes, so that its name is free.
+    pub supersedes: Option<String>,
+}
+
+impl Goal {
+    pub(super) fn supersedes(&self, request: &OpsRequest) -> bool {
+        request.phase.is_none() && self.supersedes.as_ref() == Some(&request.meta.name)
+    }
 }
 
 /// The smallest change that reaches a goal.

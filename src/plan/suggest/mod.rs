@@ -17,7 +17,7 @@ use target::Wish;
 use super::context::{Budget, Context, Memory, Refusal};
 use super::present::Present;
 use super::{Options, Plan, Report, edit, patch};
-use crate::api::{Cluster, Component, Objects, OpsRequest};
+use crate::api::{Cluster, Component, Meta, Objects, OpsRequest};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Policy};
 use crate::input::{Input, is_redacted, to_yaml};
@@ -67,6 +67,11 @@ struct Ground<'a> {
 }
 
 impl Ground<'_> {
+    /// Whether an object can be in the Cluster's namespace.
+    fn is_near(&self, other: &Meta) -> bool {
+        is_in(other, self.cluster.meta.namespace.as_ref())
+    }
+
     /// Runs one piece of planning, with limits of its own.
     fn planning<T>(&self, run: impl FnOnce(&Context) -> T) -> T {
         let (options, memory, budget) = (Options::default(), Memory::default(), Budget::default());
@@ -96,6 +101,7 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
         }
         let is_draft = |request: &&OpsRequest| {
             request.phase.is_none()
+                && ground.is_near(&request.meta)
                 && request.cluster == cluster.meta.name
                 && request.entry(&component.name).is_some()
         };
@@ -121,7 +127,7 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     suggestion.patch = Some(patch);
     suggestion.edited_cluster = Some(to_yaml(&edited));
     let newer_field = wishes.iter().find_map(|wish| wish.newer_field);
-    match requests::find(&ground, &wishes, (&target, &edited), &edit_plan, first.name.as_deref()) {
+    match requests::find(&ground, &wishes, (&target, &edited), &edit_plan, first) {
         Ok((request, plan)) => {
             let text = to_yaml(&request);
             if first.form == Form::Request {
@@ -151,6 +157,11 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     Ok(())
 }
 
+/// A missing namespace, on either side, matches any.
+fn is_in(object: &Meta, namespace: Option<&String>) -> bool {
+    object.namespace.as_ref().zip(namespace).is_none_or(|(own, wanted)| own == wanted)
+}
+
 fn invalid(message: String, help: &str) -> Refusal {
     vec![Diagnostic::new(Code::INVALID_GOAL, message, help)]
 }
@@ -163,11 +174,7 @@ fn choose_cluster<'p>(present: &'p Present, goal: &Goal) -> Result<&'p Cluster, 
     let all = || present.clusters.iter().map(|standing| standing.first);
     let is_asked_for = |cluster: &&Cluster| {
         goal.cluster.as_ref().is_none_or(|name| *name == cluster.meta.name)
-            && goal
-                .namespace
-                .as_ref()
-                .zip(cluster.meta.namespace.as_ref())
-                .is_none_or(|(wanted, own)| wanted == own)
+            && is_in(&cluster.meta, goal.namespace.as_ref())
     };
     let mut candidates: Vec<&Cluster> = all().filter(is_asked_for).collect();
     let names: Vec<&str> = all().map(|cluster| cluster.meta.name.as_str()).collect();

@@ -1,9 +1,10 @@
 //! The smallest request whose plan equals that of an edit.
 
+use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
 use super::target::Wish;
-use super::{Ground, invalid};
+use super::{Goal, Ground, invalid};
 use crate::api::{
     Cluster, Component, Direction, OpsRequest, Side, Template, TemplateChange, component_spec, items,
     sides_between,
@@ -36,7 +37,7 @@ pub(super) fn find(
     wishes: &[Wish],
     (target, edited): (&Cluster, &Value),
     edit: &Plan,
-    name: Option<&str>,
+    goal: &Goal,
 ) -> Result<(Value, Plan), String> {
     let entries = wishes.iter().map(|wish| {
         let after = target.component(&wish.component.name).unwrap_or(wish.component);
@@ -49,7 +50,7 @@ pub(super) fn find(
         }
     });
     entries.collect::<Result<Vec<_>, _>>().map(|entries| {
-        let name = name.map_or_else(|| default_name(ground, &entries), str::to_owned);
+        let name = goal.name.clone().unwrap_or_else(|| default_name(ground, goal, &entries));
         let request = request_object(ground, &name, entries);
         let plan = plan(ground, &request, Stage::Unsent);
         if plan.ok {
@@ -184,7 +185,7 @@ fn side_object(
 }
 
 /// Such as `shop-scale-in`, numbered if a supplied request has that name.
-fn default_name(ground: &Ground, entries: &[Value]) -> String {
+fn default_name(ground: &Ground, goal: &Goal, entries: &[Value]) -> String {
     let has = |key: &str| entries.iter().any(|entry| entry.get(key).is_some());
     let action = match (has("scaleIn"), has("scaleOut")) {
         (true, false) => "scale-in",
@@ -193,9 +194,13 @@ fn default_name(ground: &Ground, entries: &[Value]) -> String {
     };
     let cluster: String = ground.cluster.meta.name.chars().take(LONGEST_NAME - 18).collect();
     let name = format!("{}-{action}", cluster.trim_end_matches(['-', '.']));
-    let is_free = |name: &String| {
-        ground.objects.stored_request(name, ground.cluster.meta.namespace.as_deref()).is_none()
-    };
+    let mut taken = IndexSet::new();
+    for request in ground.objects.requests() {
+        if ground.is_near(&request.meta) && !goal.supersedes(request) {
+            taken.insert(request.meta.name.as_str());
+        }
+    }
+    let is_free = |name: &String| !taken.contains(name.as_str());
     std::iter::once(name.clone())
         .chain((2..).map(|number| format!("{name}-{number}")))
         .find(is_free)

@@ -76,7 +76,9 @@ export class Scaler {
         ) ?? []
       );
     });
-    return goals.length > 0 ? suggest(filesOf(this.#workspace), goals) : undefined;
+    const [first, ...others] = goals;
+    const supersedes = this.#plan?.request ?? undefined;
+    return first && suggest(filesOf(this.#workspace), [{ ...first, supersedes }, ...others]);
   }
 
   #podChoices({ name, fate, group: { template, runs }, component }: Pod): Record<string, Target> {

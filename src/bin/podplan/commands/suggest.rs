@@ -2,12 +2,14 @@
 
 use std::process::ExitCode;
 
+use podplan::admission::as_present_state;
 use podplan::diagnostic::wording::quoted;
 use podplan::{Goal, render};
 
 use indexmap::IndexMap;
 
 use crate::files::SourceArgs;
+use crate::live::Live;
 use crate::output::{self, PlainFormat};
 
 const EXAMPLES: &str = "\
@@ -26,7 +28,7 @@ pub struct Args {
     /// Write an OpsRequest, or a merge patch of the Cluster for Git
     #[arg(long = "as", value_name = "FORM", default_value = "request")]
     form: Form,
-    /// The request's name, instead of one made from the goal
+    /// The request's name, instead of a free one made from the goal
     #[arg(long)]
     name: Option<String>,
     /// The format of the answer
@@ -119,7 +121,8 @@ impl Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let goal = args.goal()?;
-    let input = args.source.read(goal.cluster.as_slice())?.input;
+    let Live { mut input, other_requests, .. } = args.source.read(goal.cluster.as_slice())?;
+    other_requests.into_iter().for_each(|request| input.add_value(as_present_state(request)));
     let suggestion = podplan::suggest(&input, &goal);
     match args.output {
         PlainFormat::Json => output::print_json(&suggestion)?,

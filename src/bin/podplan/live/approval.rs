@@ -32,7 +32,7 @@ pub struct Planned {
 }
 
 impl ApprovalArgs {
-    pub fn plan(&self, Live { input, complete }: Live) -> Planned {
+    pub fn plan(&self, Live { input, complete, .. }: Live) -> Planned {
         let mut options = self.policy.options();
         options.complete = complete;
         Planned { report: podplan::plan(&input, &options), input }

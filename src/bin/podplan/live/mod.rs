@@ -33,6 +33,8 @@ pub struct Live {
     pub input: Input,
     /// The kinds for which absent means absent.
     pub complete: Vec<Kind>,
+    /// Stored requests that bear on no plan, such as finished ones, but whose names are taken.
+    pub other_requests: Vec<Value>,
 }
 
 impl LiveArgs {
@@ -43,7 +45,7 @@ impl LiveArgs {
             crate::output::eprint("warning: without --live, --kubeconfig and --context have no effect\n");
         }
         if !self.enabled || !input.is_readable() {
-            return Ok(Live { input, complete: Vec::new() });
+            return Ok(Live { input, complete: Vec::new(), other_requests: Vec::new() });
         }
         run(async { Session::open(&self.connection).await?.read_for_changes(&input, clusters).await })
     }

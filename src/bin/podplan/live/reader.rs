@@ -32,7 +32,7 @@ pub struct Reader<'s> {
     /// Requests by namespace, since they are listed whole: a new one has no labels.
     requests: BTreeMap<String, Vec<Value>>,
     remarks: Vec<Diagnostic>,
-    seen: BTreeSet<(String, String, String)>,
+    seen: BTreeSet<[String; 3]>,
     /// What has been read, in order.
     pub objects: Vec<Value>,
 }
@@ -195,10 +195,17 @@ impl<'s> Reader<'s> {
 
     /// Adds those of the objects that are new.
     pub fn keep_all(&mut self, objects: impl IntoIterator<Item = Value>) {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let key = |object: &Value| {
-            (text(&object["kind"]), text(&object["metadata"]["namespace"]), name_of(object).to_owned())
-        };
         self.objects.extend(objects.into_iter().filter(|object| self.seen.insert(key(object))));
     }
+
+    /// The requests that were listed but not kept.
+    pub fn take_other_requests(&mut self) -> Vec<Value> {
+        let listed = std::mem::take(&mut self.requests).into_values().flatten();
+        listed.filter(|request| !self.seen.contains(&key(request))).collect()
+    }
+}
+
+fn key(object: &Value) -> [String; 3] {
+    [&object["kind"], &object["metadata"]["namespace"], &object["metadata"]["name"]]
+        .map(|part| part.as_str().unwrap_or_default().to_owned())
 }

@@ -234,8 +234,8 @@ fn is_request(object: &Value) -> bool {
 }
 
 /// Live objects come first, so that a given Cluster is an edit even if it was exported with its status.
-fn join(reader: Reader, given: &Input) -> Live {
-    let (complete, notes) = (reader.complete(), reader.notes());
+fn join(mut reader: Reader, given: &Input) -> Live {
+    let (complete, notes, other_requests) = (reader.complete(), reader.notes(), reader.take_other_requests());
     let mut input = Input::from_values(reader.objects);
     if given.files().is_empty() {
         given.documents().iter().for_each(|document| input.add_value(document.value.clone()));
@@ -250,5 +250,5 @@ fn join(reader: Reader, given: &Input) -> Live {
             input.add_diagnostic(diagnostic);
         }
     }
-    Live { input, complete }
+    Live { input, complete, other_requests }
 }
