@@ -189,6 +189,7 @@
   details: |
     Objects of other kinds are passed over in silence. This one has a KubeBlocks field under a wrong `kind`,
     `apiVersion` or `spec.type`, or is no object at all.
+    From `suggest` it is a note on a change that the goal does not build on.
   sample:
     component: {}
     scale: {scaleOut: {replicaChanges: 1}}

@@ -140,6 +140,7 @@
     One of 0.7 and 0.9 refuses a field that the other has no rule against. Both serve `apps.kubeblocks.io/v1alpha1`,
     so the object alone does not say which applies. Name yours with `--release`, and the warning either goes or
     becomes an error. In a plan it is a note: the request and its Cluster are written for different releases.
+    From `suggest` it is a note that the change needs 0.9.
   sample:
     component: &legacy {componentDefRef: mysql}
     cluster:

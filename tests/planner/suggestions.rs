@@ -372,3 +372,33 @@ fn the_default_name_is_one_that_no_other_request_has() {
         assert_eq!(suggestion.plan.unwrap().request.unwrap(), name);
     }
 }
+
+#[test]
+fn a_change_that_0_7_would_not_take_is_noted() {
+    let present = legacy(&cluster("replicas: 3"));
+    assert_eq!(codes(&suggest(&present, json!({"replicas": 4}))), ["release-dependent"]);
+    assert_eq!(
+        codes(&suggest(&present, json!({"remove": ["demo-db-0"], "as": "patch"}))),
+        ["release-dependent"]
+    );
+    assert_eq!(suggest(&present, json!({"replicas": 4, "as": "patch"})).diagnostics, []);
+    let set = object("workloads.kubeblocks.io/v1alpha1", "InstanceSet", "name: demo-db", "");
+    assert_eq!(suggest(&(present + &set), json!({"replicas": 4})).diagnostics, []);
+}
+
+#[test]
+fn a_change_that_the_goal_passes_over_is_noted() {
+    let unsent = request("scaleIn: {replicaChanges: 1}");
+    for (change, expected) in [
+        (unsent.replace("clusterName: demo", "clusterName: other"), &[][..]),
+        (unsent.clone() + "status: {phase: Succeed}\n", &[]),
+        (unsent, &["object-ignored"]),
+        (edit(&db("replicas: 4")), &["object-ignored"]),
+    ] {
+        assert_eq!(
+            codes(&suggest(&(cluster("replicas: 3") + &change), json!({"replicas": 5}))),
+            expected,
+            "{change}"
+        );
+    }
+}

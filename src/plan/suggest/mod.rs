@@ -3,6 +3,7 @@
 //! A goal first becomes an edit of the Cluster, which can say anything. Requests are then tried from
 //! the smallest up, and one is taken only if its plan equals the edit's.
 
+mod caveats;
 mod goal;
 mod pods;
 mod requests;
@@ -20,7 +21,7 @@ use super::{Options, Plan, Report, edit, patch};
 use crate::api::{Cluster, Component, Meta, Objects, OpsRequest};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Policy};
-use crate::input::{Input, is_redacted, to_yaml};
+use crate::input::{Input, to_yaml};
 
 /// Finds the smallest request, or Cluster patch, that reaches a goal and touches no other pod.
 /// It works from the present state. A request in the input lends only the fields of a new template
@@ -84,7 +85,7 @@ impl Ground<'_> {
 fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(), Refusal> {
     let first = goals.first().ok_or_else(|| invalid("there is no goal".into(), "Give at least one."))?;
     first.name.as_deref().map_or(Ok(()), requests::check_name)?;
-    let (present, _) = Present::sort_out(input.objects());
+    let (present, changes) = Present::sort_out(input.objects());
     let cluster = choose_cluster(&present, first)?;
     let object = input.object(cluster.meta.document);
     let ground = Ground { objects: input.objects(), present: &present, cluster, object };
@@ -148,11 +149,8 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
         }
         Err(_) => {}
     }
-    if suggestion.form == Form::Patch && is_redacted(object) {
-        let help = "Make the patch from the whole Cluster, or with `--live`.";
-        let warning = Diagnostic::new(Code::INCOMPLETE_OBJECT, patch::REDACTED_SOURCE, help);
-        suggestion.diagnostics.push(warning.at(cluster.meta.document, "metadata.annotations"));
-    }
+    caveats::of_answer(&ground, &edit_plan, suggestion);
+    caveats::of_changes(&ground, &changes, first, suggestion);
     suggestion.plan = Some(edit_plan);
     Ok(())
 }

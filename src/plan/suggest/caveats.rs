@@ -1,0 +1,48 @@
+//! What to know before applying a suggestion, beyond the hazards of its plan.
+
+use super::{Form, Goal, Ground, Suggestion};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::input::is_redacted;
+use crate::plan::present::Change;
+use crate::plan::{ComponentPlan, Plan, patch};
+
+const NOTED_CHANGES: usize = 8;
+
+pub(super) fn of_answer(ground: &Ground, plan: &Plan, suggestion: &mut Suggestion) {
+    let Ground { cluster, objects, .. } = ground;
+    if suggestion.form == Form::Patch && is_redacted(ground.object) {
+        let help = "Make the patch from the whole Cluster, or with `--live`.";
+        let warning = Diagnostic::new(Code::INCOMPLETE_OBJECT, patch::REDACTED_SOURCE, help);
+        suggestion.diagnostics.push(warning.at(cluster.meta.document, "metadata.annotations"));
+    }
+    let needs_0_9 = |plan: &ComponentPlan| {
+        let is_count_alone = plan.after.instances.is_empty() && plan.after.offline_instances.is_empty();
+        // InstanceSets came with 0.9, so one proves the release.
+        let set = objects.instance_set(&cluster.workload_name(&plan.name), cluster.meta.namespace.as_deref());
+        (suggestion.form == Form::Request || !is_count_alone) && set.is_none()
+    };
+    if cluster.is_legacy && plan.components.iter().any(needs_0_9) {
+        let help = "On 0.7 and 0.8, change only counts, with `--as patch`.";
+        let note = Diagnostic::new(Code::RELEASE_DEPENDENT, "this change needs KubeBlocks 0.9", help);
+        suggestion.diagnostics.push(note.with_severity(Severity::Note));
+    }
+}
+
+/// Notes the input's changes to the same Cluster, which the goal does not build on.
+pub(super) fn of_changes(ground: &Ground, changes: &[Change], goal: &Goal, suggestion: &mut Suggestion) {
+    let is_passed_over = |change: &&Change| {
+        let (cluster, meta) = match change {
+            Change::Request(request) if goal.supersedes(request) => return false,
+            Change::Request(request) | Change::Rollback(request, _) => (&request.cluster, &request.meta),
+            Change::Edit(edit, _) => (&edit.meta.name, &edit.meta),
+        };
+        *cluster == ground.cluster.meta.name && ground.is_near(meta)
+    };
+    for change in changes.iter().filter(is_passed_over).take(NOTED_CHANGES) {
+        let message = "the goal starts from the present state, so this change is passed over";
+        let note = Diagnostic::new(Code::OBJECT_IGNORED, message, "To make both, apply this one first.");
+        suggestion
+            .diagnostics
+            .push(note.with_severity(Severity::Note).at(change.document(), "metadata.name"));
+    }
+}
