@@ -121,6 +121,22 @@ impl Input {
         self.add_document(value, None);
     }
 
+    /// Puts the objects so far that name no namespace in this one, as `kubectl --namespace` does.
+    pub fn set_default_namespace(&mut self, namespace: &str) {
+        for Document { value, .. } in &mut self.documents {
+            let is_namespaced = Kind::of(value)
+                .is_some_and(|kind| !matches!(kind, Kind::ComponentDefinition | Kind::ShardingDefinition));
+            let own = &value["metadata"]["namespace"];
+            if is_namespaced
+                && (own.is_null() || own == "")
+                && let Some(metadata) = value.get_mut("metadata").and_then(Value::as_object_mut)
+            {
+                metadata.insert("namespace".into(), namespace.into());
+            }
+        }
+        self.objects = self.documents.iter().map(|document| &document.value).collect();
+    }
+
     /// Records something about the input as a whole, such as a file that could not be opened.
     pub fn add_diagnostic(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);

@@ -87,3 +87,31 @@ fn without_live_no_kubeconfig_is_opened() {
         assert_eq!(folder.run(&format!("KUBECONFIG=config podplan {command} -f .")).status, 0, "{command}");
     }
 }
+
+#[test]
+fn the_namespace_flag_places_objects_that_name_none() {
+    let placed = |namespace: &str, replicas: &str| {
+        CLUSTER.replace("demo\n", &format!("demo\n  namespace: {namespace}\n")).replace('3', replicas)
+    };
+    let folder = Folder::scaling(ADD_ONE)
+        .with("cluster.yaml", placed("prod", "5"))
+        .with("staging.yaml", placed("staging", "2"));
+    let staged = folder.run("podplan plan -o json -n staging -f .");
+    assert_eq!(staged.pods("create"), ["demo-db-2"]);
+    assert_contains(&staged.stderr, "`demo` stays in `prod`");
+    assert_eq!(folder.run("podplan plan -o json -n other -f .").refusal(), "cluster-not-found");
+    assert_contains(
+        &folder.run("podplan validate --defaults -n prod -f request.yaml").stdout,
+        "namespace: prod",
+    );
+    assert_contains(&folder.run("podplan status -n other -f cluster.yaml").stderr, "stays in `prod`");
+
+    let missed = folder.run("podplan suggest -n other -f . --replicas 4").stderr;
+    assert_contains(&missed, "no Cluster in namespace `other`");
+    assert_contains(&missed, "`prod/demo` and `staging/demo`");
+    let unplaced = Folder::scaling(ADD_ONE).run("podplan plan -o json -n prod -f .");
+    assert_eq!(
+        (unplaced.json()["plans"][0]["namespace"].as_str(), unplaced.stderr.as_str()),
+        (Some("prod"), "")
+    );
+}

@@ -24,9 +24,11 @@ pub struct SourceArgs {
 }
 
 impl SourceArgs {
-    /// Reads the files and then, with `--live`, the Clusters that they or `clusters` name.
-    pub fn read(&self, clusters: &[String]) -> anyhow::Result<Live> {
-        self.live.extend(self.read_files(), clusters)
+    /// Reads the files and then, with `--live`, the Clusters that they name.
+    pub fn read(&self) -> anyhow::Result<Live> {
+        let files = self.read_files();
+        self.live.warn_of_other_namespaces(&files);
+        self.live.extend(files, &[])
     }
 
     /// Reads the files only, of which `--live` needs none.

@@ -175,17 +175,25 @@ fn choose_cluster<'p>(present: &'p Present, goal: &Goal) -> Result<&'p Cluster, 
             && is_in(&cluster.meta, goal.namespace.as_ref())
     };
     let mut candidates: Vec<&Cluster> = all().filter(is_asked_for).collect();
-    let names: Vec<&str> = all().map(|cluster| cluster.meta.name.as_str()).collect();
+    let title = |cluster: &Cluster| match &cluster.meta.namespace {
+        Some(namespace) => [namespace, "/", &cluster.meta.name].concat(),
+        None => cluster.meta.name.clone(),
+    };
+    let titles = || listed(&all().map(title).collect::<Vec<_>>());
     if candidates.is_empty() {
+        let mut message = "the input has no Cluster".to_owned();
+        for (words, name) in [(" ", &goal.cluster), (" in namespace ", &goal.namespace)] {
+            if let Some(name) = name {
+                message.extend([words, &quoted(name)]);
+            }
+        }
         let wanted = goal.cluster.as_deref().unwrap_or_default();
-        let message = format!(
-            "the input has no Cluster{}",
-            goal.cluster.as_ref().map_or_else(String::new, |name| format!(" {}", quoted(name)))
-        );
+        let names: Vec<&str> =
+            all().map(|cluster| &*cluster.meta.name).filter(|name| *name != wanted).collect();
         let help = format!(
             "{}Give the Cluster as it is now; the input has {}.",
             did_you_mean(wanted, &names),
-            listed(&names)
+            titles()
         );
         return Err(vec![Diagnostic::new(Code::CLUSTER_NOT_FOUND, message, help)]);
     }
@@ -198,7 +206,7 @@ fn choose_cluster<'p>(present: &'p Present, goal: &Goal) -> Result<&'p Cluster, 
     match candidates[..] {
         [cluster] => Ok(cluster),
         _ => Err(invalid(
-            format!("the input has several Clusters: {}", listed(&names)),
+            format!("the input has several Clusters: {}", titles()),
             "Say which, with `--cluster` and if need be `--namespace`.",
         )),
     }

@@ -56,6 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let files =
         if args.live.enabled && args.files.paths.is_empty() { Input::default() } else { args.files.read() };
+    args.live.warn_of_other_namespaces(&files);
     let read = args.live.extend_named(files, &args.names)?;
     let mut options = Options::default();
     options.complete = read.complete;

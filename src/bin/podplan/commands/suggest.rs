@@ -121,7 +121,8 @@ impl Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let goal = args.goal()?;
-    let Live { mut input, other_requests, .. } = args.source.read(goal.cluster.as_slice())?;
+    let Live { mut input, other_requests, .. } =
+        args.source.live.extend(args.source.read_files(), goal.cluster.as_slice())?;
     other_requests.into_iter().for_each(|request| input.add_value(as_present_state(request)));
     let suggestion = podplan::suggest(&input, &goal);
     match args.output {

@@ -45,7 +45,7 @@ fn release_parser() -> impl TypedValueParser<Value = Release> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let read = args.source.read(&[])?;
+    let read = args.source.read()?;
     let mut options = Options::default();
     options.release = args.release;
     options.each = args.each;

@@ -11,6 +11,8 @@ use std::process::ExitCode;
 
 use podplan::Input;
 use podplan::api::{Kind, Phase};
+use podplan::diagnostic::wording::quoted;
+use podplan::render::printable;
 use serde_json::Value;
 
 pub use self::follow::{RESUME, catch_interrupt, command, follow};
@@ -39,10 +41,14 @@ pub struct Live {
 
 impl LiveArgs {
     /// With `--live`, adds the present state of `clusters` and of every Cluster that the input names.
-    pub fn extend(&self, input: Input, clusters: &[String]) -> anyhow::Result<Live> {
+    /// Without it, only gives `--namespace` to the objects that name none.
+    pub fn extend(&self, mut input: Input, clusters: &[String]) -> anyhow::Result<Live> {
         // An answer from files alone must not pass for one about the cluster that a flag names.
         if !self.enabled && (self.connection.kubeconfig.is_some() || self.connection.context.is_some()) {
             crate::output::eprint("warning: without --live, --kubeconfig and --context have no effect\n");
+        }
+        if let Some(namespace) = self.namespace().filter(|_| !self.enabled) {
+            input.set_default_namespace(namespace);
         }
         if !self.enabled || !input.is_readable() {
             return Ok(Live { input, complete: Vec::new(), other_requests: Vec::new() });
@@ -57,6 +63,22 @@ impl LiveArgs {
             return self.extend(input, &[]);
         }
         run(async { Session::open(&self.connection).await?.read_named(&input, names).await })
+    }
+
+    /// Says that `--namespace` moves and hides nothing. With `--live`, such input is refused instead.
+    pub fn warn_of_other_namespaces(&self, input: &Input) {
+        let Some(namespace) = self.namespace().filter(|_| !self.enabled) else { return };
+        let requests = input.objects().requests().iter().map(|request| &request.meta);
+        let mut all = requests.chain(input.objects().clusters().iter().map(|cluster| &cluster.meta));
+        let elsewhere = all
+            .find_map(|meta| Some((&meta.name, meta.namespace.as_deref().filter(|own| *own != namespace)?)));
+        if let Some((name, own)) = elsewhere {
+            crate::output::eprint(&format!(
+                "warning: --namespace applies only to objects that name none; {} stays in {}\n",
+                printable(&quoted(name)),
+                printable(&quoted(own))
+            ));
+        }
     }
 
     /// The value of `--namespace`.
