@@ -33,7 +33,7 @@ pub struct Conversion {
     pub version: u32,
     /// Whether every request is converted, and accepted in both forms.
     pub ok: bool,
-    /// Why a request is not converted or is refused. Hazards are left to `plan`.
+    /// Why a request is not converted or is refused. Of hazards, only those that its old form lacks.
     pub diagnostics: Vec<Diagnostic>,
     /// The requests whose new form has the same plan as the old, or the same refusal.
     pub requests: Vec<ConvertedRequest>,
@@ -99,7 +99,10 @@ pub fn convert(input: &Input, options: &ConvertOptions) -> Conversion {
         let Some(new_plan) = new_plans.get(index) else { continue };
         match difference(&original.plans[index], new_plan, &request.name) {
             Some(difference) => diagnostics.push(difference.at(Some(document), "spec.horizontalScaling")),
-            None => requests.push(request),
+            None => {
+                diagnostics.extend(new_hazards(&original.plans[index], new_plan));
+                requests.push(request);
+            }
         }
     }
     input.locate(&mut diagnostics);
@@ -216,6 +219,16 @@ fn difference(old: &Plan, new: &Plan, name: &str) -> Option<Diagnostic> {
     };
     let message = format!("in today's form, request {} would {problem}", quoted(name));
     Some(Diagnostic::new(Code::CONVERSION_CHANGES_PLAN, message, help))
+}
+
+fn new_hazards(old: &Plan, new: &Plan) -> impl Iterator<Item = Diagnostic> {
+    let is_new = |found: &&Diagnostic| {
+        found.code.is_hazard() && old.diagnostics.iter().all(|had| had.code != found.code)
+    };
+    new.diagnostics.iter().filter(is_new).cloned().map(|mut hazard| {
+        hazard.message.insert_str(0, "once converted: ");
+        hazard
+    })
 }
 
 fn total_note(entry: &Entry, replicas: i64, document: usize) -> Diagnostic {

@@ -188,3 +188,15 @@ fn any_request_of_the_first_design_converts_to_the_same_plan() {
     }
     assert!(accepted > 200, "only {accepted} were accepted");
 }
+
+#[test]
+fn a_hazard_that_only_the_new_form_has_is_reported() {
+    let old = legacy(&request("scale", "scaleOut: {newInstances: [{name: big}]}"))
+        + "  preConditionDeadlineSeconds: 60\n";
+    let outcome = legacy_folder("").with("request.yaml", old).run("podplan convert -f . -o json");
+    assert_eq!((outcome.status, outcome.codes()), (0, vec!["may-never-finish".to_owned()]));
+    assert_eq!(outcome.json()["diagnostics"][0]["source"]["file"], "request.yaml");
+    let in_both = legacy_folder("replicasToDelete: 0, onlineInstancesToOffline: [pod-1]");
+    assert!(in_both.run("podplan plan -f . -o json").codes().contains(&"replaces-instance".to_owned()));
+    assert!(!in_both.run("podplan convert -f . -o json").codes().contains(&"replaces-instance".to_owned()));
+}
