@@ -177,7 +177,9 @@
 
 - code: duplicate-key
   summary: A mapping has the same key twice.
-  details: As in kubectl, the last one wins. Remove the other, or put `---` between two objects.
+  details: |
+    As in kubectl, the last one wins. Remove the other, or put `---` between two objects. A merge (`<<`) likewise
+    overrides the keys before it, which other tools keep, so put it first.
   sample:
     component: {}
     scale: {scaleOut: {replicaChanges: 1}}

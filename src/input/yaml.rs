@@ -35,6 +35,15 @@ struct Node {
     size: Size,
 }
 
+/// A key of a mapping, before its repeats are settled.
+struct Entry {
+    key: String,
+    value: Value,
+    spans: Spans,
+    /// The `<<` that brought it in, if any.
+    merge: Option<Span>,
+}
+
 #[derive(Default)]
 pub(super) struct Parsed {
     pub documents: Vec<(Value, Spans)>,
@@ -200,7 +209,7 @@ impl Reader<'_> {
     }
 
     fn read_mapping(&mut self, events: &mut Events, start: Span, depth: usize) -> Outcome<Node> {
-        let (mut written, mut merged, mut size) = (Vec::new(), Vec::new(), Size::COLLECTION);
+        let (mut entries, mut head, mut size) = (Vec::new(), None, Size::COLLECTION);
         loop {
             let (event, key_span) = self.next(events)?;
             let (key, is_merge) = match event {
@@ -230,68 +239,90 @@ impl Reader<'_> {
                 ..node.size
             });
             if is_merge {
-                self.collect_merged(node.value, node.spans, &mut merged)?;
+                self.collect_merged(node.value, node.spans, key_span, &mut entries)?;
             } else {
                 node.spans.key = Some(key_span);
-                written.push((key, node.value, node.spans));
+                head.get_or_insert(key_span);
+                entries.push(Entry { key, value: node.value, spans: node.spans, merge: None });
             }
         }
-        let mut fields = Map::with_capacity(written.len() + merged.len());
-        let mut children = Vec::with_capacity(written.len() + merged.len());
+        let (fields, children) = self.settle(entries);
+        let mut node = collection(fields.into(), children, start, size);
+        node.spans.value = head.unwrap_or(node.spans.value);
+        Ok(node)
+    }
+
+    /// The last value of a key wins, be it written or merged. Among the mappings of one `<<`, the first does.
+    fn settle(&mut self, entries: Vec<Entry>) -> (Map<String, Value>, Vec<Spans>) {
+        let mut fields = Map::with_capacity(entries.len());
+        let mut children = Vec::with_capacity(entries.len());
         let mut repeats = IndexMap::new();
-        for (key, value, spans) in written {
-            if let Some(earlier) = fields.get_mut(&key) {
-                *earlier = value;
-                self.warn_of_duplicate(&key, spans.key.unwrap_or(start));
-                repeats.insert(key, spans);
-            } else {
+        // For each key whose value so far is merged, the position of that `<<`.
+        let mut merges = IndexMap::<String, Spans>::new();
+        for Entry { key, value, spans, merge } in entries {
+            let earlier_merge = match merge {
+                Some(value) => merges.insert(key.clone(), Spans { value, ..Spans::default() }),
+                None => merges.swap_remove(&key),
+            };
+            let Some(earlier) = fields.get_mut(&key) else {
                 fields.insert(key, value);
                 children.push(spans);
+                continue;
+            };
+            match (earlier_merge, merge) {
+                (Some(earlier), Some(merge)) if earlier.value.start == merge.start => continue,
+                (_, Some(merge)) if *earlier != value => {
+                    let help = "Other tools keep the earlier one. Use one `<<`, before the other keys.";
+                    self.warn_of_duplicate(&key, help, merge);
+                }
+                (None, None) => {
+                    let help = match &*key {
+                        "apiVersion" | "kind" => {
+                            "If these are two objects, put a line with `---` between them."
+                        }
+                        _ => "Remove one of the two.",
+                    };
+                    self.warn_of_duplicate(&key, help, spans.key.unwrap_or(spans.value));
+                }
+                _ => {}
             }
+            *earlier = value;
+            repeats.insert(key, spans);
         }
         if !repeats.is_empty() {
             for (key, child) in fields.keys().zip(&mut children) {
                 *child = repeats.swap_remove(key).unwrap_or_else(|| std::mem::take(child));
             }
         }
-        for (key, value, spans) in merged {
-            if !fields.contains_key(&key) {
-                fields.insert(key, value);
-                children.push(spans);
-            }
-        }
-        Ok(collection(fields.into(), children, start, size))
+        (fields, children)
     }
 
     fn collect_merged(
         &self,
         value: Value,
         spans: Spans,
-        merged: &mut Vec<(String, Value, Spans)>,
+        merge: Span,
+        entries: &mut Vec<Entry>,
     ) -> Outcome<()> {
         let children = spans.children.into_vec();
         match value {
             Value::Object(fields) => {
-                merged.extend(
-                    fields.into_iter().zip(children).map(|((key, value), spans)| (key, value, spans)),
-                );
+                for ((key, value), spans) in fields.into_iter().zip(children) {
+                    entries.push(Entry { key, value, spans, merge: Some(merge) });
+                }
                 Ok(())
             }
             Value::Array(items) => items
                 .into_iter()
                 .zip(children)
-                .try_for_each(|(item, spans)| self.collect_merged(item, spans, merged)),
+                .try_for_each(|(item, spans)| self.collect_merged(item, spans, merge, entries)),
             _ => Err(self.malformed("`<<` merges only mappings", spans.value)),
         }
     }
 
-    fn warn_of_duplicate(&mut self, key: &str, span: Span) {
+    fn warn_of_duplicate(&mut self, key: &str, help: &str, span: Span) {
         if self.parsed.diagnostics.len() < REPORTED_DUPLICATES {
             let message = format!("{} is set twice; as in kubectl, this last value wins", quoted(key));
-            let help = match key {
-                "apiVersion" | "kind" => "If these are two objects, put a line with `---` between them.",
-                _ => "Remove one of the two.",
-            };
             let warning = Diagnostic::new(Code::DUPLICATE_KEY, message, help);
             self.parsed.diagnostics.push(syntax::located(self.file, warning, span));
         }

@@ -62,7 +62,7 @@ fn how_a_file_is_saved_changes_nothing() {
         format!("\u{feff}# first\n{CLUSTER}\u{feff}---\n# second\n{REQUEST}"),
         format!("# scale\n---\n---\n{CLUSTER}...\n--- # next\n\n{REQUEST}---\n"),
         clean.replace(": 1\n", ":\t1 \t# one\n").replace("scaleIn:", "scaleOut: null\n      shards: ~\n      scaleIn:"),
-        clean.replace("      replicas: 3", "      <<: &defaults {replicas: 9, name: other}\n      replicas: 3\n      instances:\n      copy: *defaults"),
+        clean.replace("name: db\n      replicas: 3", "<<: &defaults {replicas: 9, name: other}\n      name: db\n      replicas: 3\n      instances:\n      copy: *defaults"),
         clean.replace("replicas: 3", "replicas: 3.0").replace("replicaChanges: 1", "replicaChanges: 0x01"),
         format!("{REQUEST}---\n{CLUSTER}"),
         format!("{}\n---\n{}", pretty(&objects[0]), pretty(&objects[1]).replace("  ", "\t")),
@@ -181,6 +181,23 @@ fn the_last_duplicate_wins_and_is_the_one_pointed_at() {
         (plan.diagnostics[0].code, plan.diagnostics[0].source.as_ref().unwrap().line),
         (Code::BELOW_MIN_REPLICAS, 21)
     );
+}
+
+#[test]
+fn a_merge_is_read_as_kubectl_reads_it() {
+    for (mapping, count, warns) in [
+        ("<<: {count: 1}, count: 2", 2, false),
+        ("count: 2, <<: {count: 1}", 1, true),
+        ("count: 1, <<: {count: 1}", 1, false),
+        ("<<: {count: 1}, <<: {count: 2}", 2, true),
+        ("<<: [{count: 1}, {count: 2}]", 1, false),
+        ("count: 1, <<: [{count: 1}, {count: 2}]", 1, false),
+    ] {
+        let input = Input::from_text(format!("{{{mapping}}}"));
+        assert_eq!(input.documents()[0].value, json!({"count": count}), "{mapping}");
+        let codes: Vec<_> = input.diagnostics().iter().map(|found| found.code).collect();
+        assert_eq!(codes, Vec::from_iter(warns.then_some(Code::DUPLICATE_KEY)), "{mapping}");
+    }
 }
 
 #[test]
