@@ -2,6 +2,9 @@ use serde_json::Value;
 
 use super::scalar;
 
+/// YAML finds the end of a key only within 1,024 characters, unless `?` announces it.
+const LONGEST_PLAIN_KEY: usize = 1000;
+
 /// A value as block-style YAML that reads back as the same value, here and in kubectl.
 pub fn to_yaml(value: &Value) -> String {
     let mut text = String::new();
@@ -17,7 +20,13 @@ fn write_value(text: &mut String, value: &Value, indent: usize) {
         Value::Object(fields) if !fields.is_empty() => {
             for (index, (key, value)) in fields.iter().enumerate() {
                 start_line(text, index);
+                let start = text.len();
                 write_text(text, key);
+                if text.len() - start > LONGEST_PLAIN_KEY {
+                    text.insert_str(start, "? ");
+                    text.push('\n');
+                    start_line(text, 1);
+                }
                 if value.as_object().is_some_and(|fields| !fields.is_empty())
                     || value.as_array().is_some_and(|items| !items.is_empty())
                 {

@@ -1,6 +1,7 @@
 //! From text to objects, with the position of every field, and back.
 
 mod emit;
+mod json;
 mod redact;
 mod scalar;
 mod spans;

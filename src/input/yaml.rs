@@ -1,12 +1,13 @@
 //! Builds values and their positions from the parser's events, as kubectl would read them.
 
+use std::borrow::Cow;
+
 use granit_parser::{Event, Marker, Parser, ScalarStyle};
 use indexmap::IndexMap;
-use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::spans::{Span, Spans};
-use super::{File, MAX_BYTES, MAX_DEPTH, MAX_NODES, scalar, syntax};
+use super::{File, MAX_BYTES, MAX_DEPTH, MAX_NODES, json, scalar, syntax};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -59,6 +60,8 @@ struct Reader<'f> {
     wide_characters: Vec<usize>,
     /// The lines, and the columns of its first line, that stand before that text.
     offset: (u32, u32),
+    /// Whether that text is being read with what only JSON allows.
+    is_json: bool,
 }
 
 type Events<'t> = Parser<'t, granit_parser::StrInput<'t>>;
@@ -72,39 +75,49 @@ pub(super) fn parse(file: &File, budget: &mut Budget) -> Parsed {
         anchors: IndexMap::new(),
         wide_characters: Vec::new(),
         offset: (0, 0),
+        is_json: false,
     };
-    if let Err(error) = json_stream(&file.text).into_iter().try_for_each(|text| reader.read_text(text)) {
+    if let Err(error) = json::pieces(&file.text).into_iter().try_for_each(|text| reader.read_piece(text)) {
         reader.parsed = Parsed { documents: Vec::new(), diagnostics: vec![*error] };
     }
     reader.parsed
 }
 
-/// Cuts JSON objects that follow each other without `---`, as `jq` prints them; else gives the whole.
-fn json_stream(text: &str) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    let mut rest = text;
-    while rest.trim_start().starts_with('{') {
-        let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-        let Some(Ok(_)) = stream.next() else { break };
-        let (piece, after) = rest.split_at(stream.byte_offset());
-        if !after.trim_start().starts_with('{') {
-            break;
-        }
-        pieces.push(piece);
-        rest = after;
-    }
-    pieces.push(rest);
-    pieces
-}
-
 impl Reader<'_> {
+    /// What only JSON allows is rare and costs more to read, so it gets a second try.
+    fn read_piece(&mut self, text: &str) -> Outcome<()> {
+        let (budget, documents, warnings) =
+            (*self.budget, self.parsed.documents.len(), self.parsed.diagnostics.len());
+        self.is_json = false;
+        match self.read_text(text) {
+            Err(error)
+                if ![Code::INPUT_TOO_LARGE, Code::NESTING_TOO_DEEP, Code::TOO_MANY_ALIASES]
+                    .contains(&error.code)
+                    && json::starts(text) =>
+            {
+                (*self.budget, self.is_json) = (budget, true);
+                self.parsed.documents.truncate(documents);
+                self.parsed.diagnostics.truncate(warnings);
+                self.anchors.clear();
+                self.read_text(text)
+            }
+            outcome => outcome,
+        }
+    }
+
     fn read_text(&mut self, text: &str) -> Outcome<()> {
         self.wide_characters.clear();
         if !text.is_ascii() {
             let wide = text.chars().enumerate().filter(|(_, character)| character.len_utf16() == 2);
             self.wide_characters.extend(wide.map(|(index, _)| index));
         }
-        let mut events = Parser::new_from_str(text);
+        // The parser looks ahead, and would otherwise blame unclosed brackets before their depth.
+        let mut options = granit_parser::options! { flow_nesting_limit: MAX_DEPTH };
+        let masked = self.is_json.then(|| text.chars().map(json::mask).collect::<String>());
+        if self.is_json {
+            options.simple_key_max_lookahead = json::LONGEST_KEY;
+        }
+        let mut events = Parser::new_from_str_with_options(masked.as_deref().unwrap_or(text), options);
         loop {
             match self.next(&mut events)? {
                 (Event::StreamEnd { .. }, _) => break,
@@ -124,6 +137,10 @@ impl Reader<'_> {
             self.offset = (self.offset.0 + lines, columns + if lines == 0 { self.offset.1 } else { 0 });
         }
         Ok(())
+    }
+
+    fn text_of(&self, scalar: Cow<str>) -> String {
+        if self.is_json { scalar.chars().map(json::unmask).collect() } else { scalar.into_owned() }
     }
 
     fn position(&self, marker: &Marker) -> (u32, u32) {
@@ -166,7 +183,7 @@ impl Reader<'_> {
                 };
                 let size = Size { nodes: 1, bytes: value.len(), depth: 0 };
                 let typed = is_typed.then(|| scalar::resolve(&value)).flatten();
-                let value = typed.unwrap_or_else(|| Value::String(value.into_owned()));
+                let value = typed.unwrap_or_else(|| Value::String(self.text_of(value)));
                 (Node { value, spans: Spans { value: span, ..Spans::default() }, size }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
@@ -221,7 +238,7 @@ impl Reader<'_> {
                         return Err(Box::new(syntax::no_break_space(self.file, key_span)));
                     }
                     let is_merge = is_plain && value == "<<";
-                    (value.into_owned(), is_merge)
+                    (self.text_of(value), is_merge)
                 }
                 event => match self.read_node(events, event, key_span, depth)?.value {
                     Value::String(key) => (key, false),

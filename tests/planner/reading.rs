@@ -78,6 +78,20 @@ fn how_a_file_is_saved_changes_nothing() {
 }
 
 #[test]
+fn json_that_is_not_yaml_is_read() {
+    let text = "a\x7f\u{85}\u{9d}\u{fffe}\u{ffff}😀";
+    let object = json!({"data": {text: text, "k".repeat(1100): {"k".repeat(5000): [1]}}, "last": 7});
+    let objects = vec![object.clone(); 2];
+    for joint in ["\n", "\n---\n"] {
+        assert_eq!(values(&format!("{object}{joint}{object}")), objects);
+    }
+    assert_eq!(values(&to_yaml(&json!(objects))), objects);
+    let source = Input::from_text(object.to_string()).source(0, "last").unwrap();
+    assert_eq!(source.column as usize, object.to_string().encode_utf16().count() - 1);
+    assert!(!Input::from_text("a: \"\x7f\"").is_readable());
+}
+
+#[test]
 fn a_mistake_is_named_with_its_place() {
     for (from, to, expected, words) in [
         ("Changes: 1", "Changes: \"1\"", (Code::WRONG_TYPE, 11, 25), "quote"),
@@ -224,6 +238,7 @@ fn input_past_a_limit_is_refused_by_name() {
         (format!("a: &a {}\nb: [{}]", "x".repeat(1 << 20), "*a, ".repeat(100)), Code::TOO_MANY_ALIASES),
         (format!("a0: &a0 x\n{tower}"), Code::NESTING_TOO_DEEP),
         (nested(129), Code::NESTING_TOO_DEEP),
+        ("[".repeat(200), Code::NESTING_TOO_DEEP),
         ("[".repeat(100_000), Code::NESTING_TOO_DEEP),
         ("- ".repeat(100_000), Code::NESTING_TOO_DEEP),
         ("#".repeat(MAX_BYTES + 1), Code::INPUT_TOO_LARGE),
