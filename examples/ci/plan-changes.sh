@@ -8,11 +8,6 @@ set -euo pipefail
 base=$(git merge-base "${1:?give the branch to compare with, such as origin/main}" HEAD)
 shift
 
-# The Clusters as they stand on the base branch are the present state.
-state=$(mktemp -d)
-trap 'rm -rf "$state"' EXIT
-git archive "$base" clusters | tar -x -C "$state"
-
 files=()
 add_files() {
   while IFS= read -r -d '' file; do
@@ -28,5 +23,14 @@ fi
 # A new Cluster is no change, but a request may name it.
 add_files A clusters
 
+# The Clusters on the base branch, if it has any yet, are the present state. Plans show this folder's name.
+if git ls-tree -rz --name-only "$base" -- clusters | tr '\0' '\n' | grep -E '\.(ya?ml|json)$' >/dev/null; then
+  state=base-$(git rev-parse --short "$base")
+  mkdir "$state"
+  trap 'rm -rf "$state"' EXIT
+  git archive "$base" clusters | tar -x -C "$state"
+  files=(--filename="$state/clusters" "${files[@]}")
+fi
+
 # Most edits of a Cluster are not about scaling, hence no-change is allowed.
-podplan plan -R -f "$state/clusters" "${files[@]}" --allow no-change "$@"
+podplan plan -R "${files[@]}" --allow no-change "$@"

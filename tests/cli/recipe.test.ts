@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
@@ -12,7 +12,7 @@ const job = parse(read("ci/github-actions.yml")).jobs.plan;
 const cluster = read("manifests/lose-primary/1-state.yaml");
 
 /** Runs the workflow's last two steps on a branch that writes these files, with a `gh` that prints. */
-function runOnBranch(context, files) {
+function runOnBranch(context, files, base: object = { "clusters/prod/billing db.yaml": cluster }) {
   const cwd = mkdtempSync(join(tmpdir(), "podplan-recipe-"));
   context.after(() => rmSync(cwd, { recursive: true }));
   const env = {
@@ -34,13 +34,14 @@ function runOnBranch(context, files) {
   };
   git("init", "-b", "main");
   cpSync(join(ROOT, "examples/ci"), join(cwd, "ci"), { recursive: true });
-  commit({ "clusters/prod/billing db.yaml": cluster, "bin/gh": "#!/bin/sh\ncat plan.md\n" });
+  commit({ ...base, "bin/gh": "#!/bin/sh\ncat plan.md\n" });
   git("switch", "-qc", "change");
   commit(files);
   const [comment, annotate] = job.steps
     .slice(-2)
     .map((step) => spawnSync("bash", ["-ec", step.run], { cwd, env, encoding: "utf8" }));
   assert.equal(comment.status, 0, comment.stderr);
+  assert.doesNotMatch(readdirSync(cwd).join(), /base-/);
   return { comment: comment.stdout, annotations: annotate.stdout, status: annotate.status };
 }
 
@@ -49,6 +50,7 @@ test("an edit of a Cluster is planned against the base branch", (context) => {
     "clusters/prod/billing db.yaml": cluster.replace("replicas: 3", "replicas: 4"),
   });
   assert.match(comment, /^\+ billing-pg-3 /m);
+  assert.match(comment, /Present state: `base-[0-9a-f]+\/clusters\/prod\/billing db.yaml:2`/);
   assert.equal(status, 0);
 });
 
@@ -72,4 +74,15 @@ test("a branch that scales nothing passes", (context) => {
   });
   assert.equal(resized.status, 0);
   assert.doesNotMatch(resized.annotations, /^::(error|warning)/m);
+});
+
+test("the pull request that adds the first Cluster passes", (context) => {
+  const first = { "clusters/shop.yaml": read("manifests/scale-out/1-state.yaml") };
+  assert.equal(runOnBranch(context, first, {}).status, 0);
+  const scaled = { ...first, "requests/grow.yaml": read("manifests/scale-out/2-change.yaml") };
+  for (const base of [{}, { "clusters/.gitkeep": "" }]) {
+    const { comment, status } = runOnBranch(context, scaled, base);
+    assert.match(comment, /^\+ shop-mysql-3 /m);
+    assert.equal(status, 0);
+  }
 });
