@@ -14,7 +14,7 @@ import {
   type Workload,
   pick,
 } from "./objects.ts";
-import { IMAGE, type LivePod, type PodState, instanceSetStatus, podStatus } from "./statuses.ts";
+import { IMAGE, type LivePod, type PodState, componentStatus, instanceSetStatus, podStatus } from "./statuses.ts";
 
 export type Fault = "hold" | "fail";
 
@@ -135,7 +135,7 @@ export class Pass {
     );
     const phases = { starting: "Updating", ready: "Running", failing: "Failed" };
     const phase = phaseOf([...live.map(({ state }) => phases[state]), ...staying.map(() => "Updating")]);
-    await this.#report(component, { phase });
+    await this.#report(component, componentStatus(phase, live, component.status?.conditions ?? []));
     return phase;
   }
 

@@ -63,6 +63,25 @@ function revisions(pods: readonly { name: string }[], compressAbove: number): Re
   return pods.length > compressAbove ? { zstd: zstdFrame(JSON.stringify(map)).toString("base64") } : map;
 }
 
+/** Keeps the time of an earlier condition that says the same. */
+function conditionAfter(earlier: Condition[], type: string, holds: boolean, listed: LivePod[]): Condition {
+  const status = holds ? "True" : "False";
+  const same = earlier.find((each) => each.type === type && each.status === status);
+  const message = listed.length > 0 ? JSON.stringify(listed.map(({ name }) => name)) : "";
+  return {
+    type,
+    status,
+    reason: "StandIn",
+    message,
+    lastTransitionTime: same?.lastTransitionTime ?? timestamp(),
+  };
+}
+
+export function componentStatus(phase: string, pods: LivePod[], earlier: Condition[]): Fields {
+  const isAvailable = pods.some(({ state }) => state === "ready");
+  return { phase, conditions: [conditionAfter(earlier, "Available", isAvailable, [])] };
+}
+
 export function instanceSetStatus(
   wanted: WantedWorkload,
   pods: LivePod[],
@@ -71,18 +90,6 @@ export function instanceSetStatus(
 ): Fields {
   const unready = pods.filter(({ state }) => state !== "ready");
   const failing = pods.filter(({ state }) => state === "failing");
-  const condition = (type: string, holds: boolean, listed: LivePod[]): Condition => {
-    const status = holds ? "True" : "False";
-    const same = earlier.find((each) => each.type === type && each.status === status);
-    const message = listed.length > 0 ? JSON.stringify(listed.map(({ name }) => name)) : "";
-    return {
-      type,
-      status,
-      reason: "StandIn",
-      message,
-      lastTransitionTime: same?.lastTransitionTime ?? timestamp(),
-    };
-  };
   const assignedOrdinals: Record<string, { discrete: number[] }> = {};
   for (const { template, ordinal } of wanted.pods)
     (assignedOrdinals[template] ??= { discrete: [] }).discrete.push(ordinal);
@@ -94,9 +101,9 @@ export function instanceSetStatus(
     updateRevisions: revisions(wanted.pods, compressAbove),
     instanceStatus: pods.map(({ name, role }) => ({ podName: name, ...(role && { role }) })),
     conditions: [
-      condition("InstanceReady", unready.length === 0, unready),
-      condition("InstanceAvailable", unready.length === 0, unready),
-      ...(failing.length > 0 ? [condition("InstanceFailure", true, failing)] : []),
+      conditionAfter(earlier, "InstanceReady", unready.length === 0, unready),
+      conditionAfter(earlier, "InstanceAvailable", unready.length === 0, unready),
+      ...(failing.length > 0 ? [conditionAfter(earlier, "InstanceFailure", true, failing)] : []),
     ],
     ...(wanted.spec.flatInstanceOrdinal && { assignedOrdinals }),
   };

@@ -33,6 +33,11 @@ test("apply takes a scale-in from the prompt to Succeed", async (t) => {
   assert.deepEqual(await shop.pods(), ["0", "1"]);
 });
 
+test("a Cluster that the stand-in has brought up is available", async () => {
+  const { namespace } = await world.scenario("healthy");
+  assert.match((await sandbox.podplan(["status", "--live", "-n", namespace])).stdout, /Available +True/);
+});
+
 test("a suggestion can be applied after an earlier one has finished", async () => {
   const shop = await world.scenario("again");
   for (const goal of [
