@@ -44,8 +44,8 @@ pub struct PolicyArgs {
     /// Turn a warning or note into an error; `warnings` stands for every warning
     #[arg(long, value_name = "CODE|warnings", value_delimiter = ',')]
     pub deny: Vec<String>,
-    /// Silence a warning or note
-    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    /// Silence a warning or note; `warnings` stands for every warning
+    #[arg(long, value_name = "CODE|warnings", value_delimiter = ',')]
     pub allow: Vec<String>,
 }
 
