@@ -39,6 +39,14 @@ pub enum PlainFormat {
     Json,
 }
 
+/// `-o`, with a command's formats.
+#[derive(clap::Args)]
+pub struct OutputArgs<F: clap::ValueEnum + Send + Sync + 'static> {
+    /// The format of the answer
+    #[arg(id = "output", short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    pub format: F,
+}
+
 #[derive(Clone, clap::Args)]
 pub struct PolicyArgs {
     /// Turn a warning or note into an error; `warnings` stands for every warning

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use podplan::convert::{ConvertOptions, convert};
 
 use crate::files::SourceArgs;
-use crate::output::{self, PlainFormat};
+use crate::output::{self, OutputArgs, PlainFormat};
 
 const EXAMPLE: &str = "Example:\n  podplan convert -f cluster.yaml -f old-request.yaml > request.yaml";
 
@@ -17,9 +17,8 @@ pub struct Args {
     /// Count every total from the present state, not from the result of the changes before it
     #[arg(long)]
     each: bool,
-    /// The format of the answer
-    #[arg(short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
-    output: PlainFormat,
+    #[command(flatten)]
+    output: OutputArgs<PlainFormat>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -27,7 +26,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut options = ConvertOptions::default();
     options.each = args.each;
     let conversion = convert(&input, &options);
-    match args.output {
+    match args.output.format {
         PlainFormat::Json => output::print_json(&conversion)?,
         PlainFormat::Text => {
             let documents: Vec<_> = conversion.requests.iter().map(|request| request.yaml.as_str()).collect();

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use podplan::api::Kind;
 
 use crate::files::SourceArgs;
-use crate::output::{self, Format, PolicyArgs};
+use crate::output::{self, Format, OutputArgs, PolicyArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,9 +20,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// The format of the plan
-    #[arg(short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
-    output: Format,
+    #[command(flatten)]
+    output: OutputArgs<Format>,
     /// Plan every change from the present state, not on the result of those before it
     #[arg(long)]
     each: bool,
@@ -47,6 +46,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     options.each = args.each;
     options.complete = [read.complete, args.complete].concat();
     let report = podplan::plan(&read.input, &options);
-    output::print_report(args.output, &report, &read.input, args.all)?;
+    output::print_report(args.output.format, &report, &read.input, args.all)?;
     Ok(output::exit_status(report.ok, report.all_diagnostics()))
 }

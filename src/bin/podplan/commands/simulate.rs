@@ -9,7 +9,7 @@ use podplan::render::printable;
 use podplan::simulate::{Actor, SimulateOptions, Simulation, simulate};
 
 use crate::files::{FileArgs, SourceArgs};
-use crate::output::{self, PlainFormat, PolicyArgs};
+use crate::output::{self, OutputArgs, PlainFormat, PolicyArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,9 +23,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// The format of the timeline
-    #[arg(short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
-    output: PlainFormat,
+    #[command(flatten)]
+    output: OutputArgs<PlainFormat>,
     /// Let this new pod crash instead of becoming ready; repeat it for more
     #[arg(long, value_name = "POD", value_delimiter = ',')]
     fail_pod: Vec<String>,
@@ -61,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     let simulation = simulate(&input, &options);
-    match args.output {
+    match args.output.format {
         PlainFormat::Json => output::print_json(&simulation)?,
         PlainFormat::Text => {
             output::print(&text(&simulation)?)?;

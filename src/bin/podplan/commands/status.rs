@@ -11,10 +11,13 @@ use podplan::status::{Basis, ClusterStatus, Options, RequestStatus, Status, Time
 
 use crate::files::FileArgs;
 use crate::live::LiveArgs;
-use crate::output::{self, Format};
+use crate::output::{self, Format, OutputArgs};
 
 /// More pods than this would push the request's own line off the screen.
 const LISTED_DETAILS: usize = 20;
+
+const FORMAT_HELP: &str =
+    "The format of the status; markdown, sarif and github show only what could not be worked out";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,16 +26,15 @@ Examples:
   podplan status --live --watch drop-1    follow a request to its end";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("output", |output| output.help(FORMAT_HELP)))]
 pub struct Args {
     /// The Clusters or requests to show; all, if none is named
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     #[command(flatten)]
     files: FileArgs,
-    /// The format of the status; markdown, sarif and github show only what could not be worked out
-    #[arg(short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
-    output: Format,
+    #[command(flatten)]
+    output: OutputArgs<Format>,
     /// The time to judge by instead of the clock's, such as 2024-01-31T12:00:00Z
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     now: Option<Timestamp>,
@@ -62,12 +64,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     options.complete = read.complete;
     options.names = args.names;
     let report = status(&read.input, args.now.map_or_else(clock, Ok)?, &options);
-    if args.output == Format::Text {
+    if args.output.format == Format::Text {
         output::print(&text(&report, args.all)?)?;
         output::eprint_diagnostics(&report.diagnostics, &read.input);
     } else {
         let summary = format!("Clusters: {}. Requests: {}.", report.clusters.len(), report.requests.len());
-        output::print_diagnostics(args.output, &report, &report.diagnostics, &read.input, &summary)?;
+        output::print_diagnostics(args.output.format, &report, &report.diagnostics, &read.input, &summary)?;
     }
     Ok(output::exit_status(report.ok, &report.diagnostics))
 }

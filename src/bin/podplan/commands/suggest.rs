@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 
 use crate::files::SourceArgs;
 use crate::live::Live;
-use crate::output::{self, PlainFormat};
+use crate::output::{self, OutputArgs, PlainFormat};
 
 const EXAMPLES: &str = "\
 The YAML goes to standard output, and its plan to standard error.
@@ -31,9 +31,8 @@ pub struct Args {
     /// The request's name, instead of a free one made from the goal
     #[arg(long)]
     name: Option<String>,
-    /// The format of the answer
-    #[arg(short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
-    output: PlainFormat,
+    #[command(flatten)]
+    output: OutputArgs<PlainFormat>,
     #[command(flatten)]
     goal: GoalArgs,
 }
@@ -125,7 +124,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.source.live.extend(args.source.read_files(), goal.cluster.as_slice())?;
     other_requests.into_iter().for_each(|request| input.add_value(as_present_state(request)));
     let suggestion = podplan::suggest(&input, &goal);
-    match args.output {
+    match args.output.format {
         PlainFormat::Json => output::print_json(&suggestion)?,
         PlainFormat::Text => {
             let options = output::text_options(&std::io::stderr());

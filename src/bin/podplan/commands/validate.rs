@@ -9,7 +9,7 @@ use podplan::input::to_yaml;
 use podplan::validate::schema::{Operation, Options, Release, Validation, validate};
 
 use crate::files::SourceArgs;
-use crate::output::{self, Format, PolicyArgs};
+use crate::output::{self, Format, OutputArgs, PolicyArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,9 +23,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// The format of the findings
-    #[arg(short, long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
-    output: Format,
+    #[command(flatten)]
+    output: OutputArgs<Format>,
     /// Judge apps.kubeblocks.io/v1alpha1 objects by this release of KubeBlocks alone
     #[arg(long, value_parser = release_parser())]
     release: Option<Release>,
@@ -54,12 +53,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     options.allow = args.policy.allow;
     options.complete = read.complete;
     let report = validate(&read.input, &options);
-    if args.defaults && args.output == Format::Text {
+    if args.defaults && args.output.format == Format::Text {
         output::eprint_diagnostics(&report.diagnostics, &read.input);
         let objects = report.objects.iter().filter_map(|object| object.with_defaults.as_ref());
         output::print(&objects.map(to_yaml).collect::<Vec<_>>().join("---\n"))?;
     } else {
-        output::print_diagnostics(args.output, &report, &report.diagnostics, &read.input, &summary(&report))?;
+        output::print_diagnostics(
+            args.output.format,
+            &report,
+            &report.diagnostics,
+            &read.input,
+            &summary(&report),
+        )?;
     }
     Ok(output::exit_status(report.ok, &report.diagnostics))
 }
