@@ -134,12 +134,24 @@ pub(crate) fn items(list: &Value) -> &[Value] {
 }
 
 /// A string, where anything else counts as empty.
-pub(crate) fn text(value: &Value) -> &str {
+pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-pub(crate) fn name_of(object: &Value) -> &str {
+/// An object's `metadata.name`, or the empty string.
+pub fn name_of(object: &Value) -> &str {
     text(&object["metadata"]["name"])
+}
+
+/// The Cluster that a request names, in any release's spelling.
+pub fn cluster_of(request: &Value) -> &str {
+    let spec = &request["spec"];
+    spec["clusterName"].as_str().filter(|name| !name.is_empty()).unwrap_or(text(&spec["clusterRef"]))
+}
+
+/// Whether an object could have this name. It becomes part of a URL, so nothing else may be sent.
+pub fn is_valid_name(name: &str) -> bool {
+    name.len() <= 253 && name.split('.').all(super::is_label)
 }
 
 pub(crate) fn namespace_of(object: &Value) -> Option<&str> {

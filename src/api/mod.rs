@@ -29,7 +29,7 @@ pub(crate) use decimal::decimal;
 pub use definition::{Definition, Limits, Role};
 pub use entry::{Direction, Entry, FromBackup, Side, Spelling, TemplateChange};
 pub use field::{Faults, Field};
-pub use meta::{Kind, Meta};
+pub use meta::{Kind, Meta, cluster_of, is_valid_name, name_of, text};
 pub use objects::Objects;
 pub use observed::{Claim, InstanceSet, Member, Pod, Shard};
 pub use quantity::Quantity;
@@ -39,9 +39,6 @@ pub use write::{component_spec, restore_snapshot, take_snapshot, write_shape, wr
 
 pub(crate) use dialect::{count_by_group, group_of, sides_between};
 pub(crate) use entry::{is_label, is_template_name};
-pub(crate) use meta::{
-    annotation, is_being_deleted, is_legacy, is_stored, items, label, name_of, namespace_of, text,
-    unserved_version,
-};
+pub(crate) use meta::{annotation, is_being_deleted, is_legacy, is_stored, items, label, namespace_of, unserved_version};
 pub(crate) use observed::condition;
 pub(crate) use write::write_field;

@@ -28,6 +28,11 @@ impl Phase {
         all.into_iter().find(|phase| phase.as_str() == name)
     }
 
+    /// A request's phase, if it has one.
+    pub fn of(request: &Value) -> Option<Self> {
+        Self::named(request["status"]["phase"].as_str()?)
+    }
+
     /// The value of `status.phase`.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -157,7 +162,7 @@ impl OpsRequest {
                 .filter(|_| annotation(object, keys::QUEUE_END).is_none_or(str::is_empty))
                 .and_then(|_| rewritten_field(&entries, "")),
             entries: entries.items().map(|entry| Entry::read(&entry, is_legacy)).collect(),
-            phase: object["status"]["phase"].as_str().and_then(Phase::named),
+            phase: Phase::of(object),
             snapshots: read_snapshots(&root.get("status").get("lastConfiguration").get("components")),
             faults: Vec::new(),
         };

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 pub(crate) use super::clock::{later, parse_time, seconds, stamp};
 use crate::api;
-pub(crate) use crate::api::{is_being_deleted, items, name_of as name, text};
+pub(crate) use crate::api::{is_being_deleted, is_valid_name, items, name_of as name, text};
 
 pub(crate) fn uid(object: &Value) -> &str {
     text(&object["metadata"]["uid"])
@@ -31,14 +31,6 @@ pub(crate) fn annotated_names<'v>(object: &'v Value, key: &str) -> impl Iterator
 /// The condition of that type, or null.
 pub(crate) fn condition<'v>(object: &'v Value, kind: &str) -> &'v Value {
     api::condition(&object["status"], kind).unwrap_or(&Value::Null)
-}
-
-/// Whether an object could have this name. Anything else is never sent to the API server.
-pub(crate) fn is_valid_name(name: &str) -> bool {
-    let is_alphanumeric = |character: char| character.is_ascii_lowercase() || character.is_ascii_digit();
-    name.len() <= 253
-        && name.starts_with(is_alphanumeric)
-        && name.chars().all(|character| is_alphanumeric(character) || matches!(character, '-' | '.'))
 }
 
 pub(crate) fn time(value: &Value) -> Option<Timestamp> {

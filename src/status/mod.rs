@@ -13,7 +13,7 @@ pub use jiff::Timestamp;
 pub use phase::{aggregate_legacy_phase, aggregate_phase, sharding_phase};
 pub use report::{Basis, ClusterStatus, Condition, PartStatus, RequestComponent, RequestStatus, Status};
 
-use crate::api::{Kind, is_legacy};
+use crate::api::{Kind, cluster_of, is_legacy};
 use crate::derived::{Catalog, name_of};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
@@ -63,9 +63,7 @@ pub fn status(input: &Input, now: Timestamp, options: &Options) -> Status {
                 status.clusters.push(cluster);
                 remark
             }
-            Some(Kind::OpsRequest)
-                if is_wanted(name_of(object)) || is_wanted(request::cluster_of(object)) =>
-            {
+            Some(Kind::OpsRequest) if is_wanted(name_of(object)) || is_wanted(cluster_of(object)) => {
                 let mut request = RequestStatus::stored(object);
                 let remark = requests.pass(object, &mut request).err().map(|remark| *remark);
                 status.requests.push(request);

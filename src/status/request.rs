@@ -5,16 +5,11 @@ use serde_json::Value;
 
 use super::pod_age::{self, Work};
 use super::{Basis, Options, RequestComponent, RequestStatus};
-use crate::api::{Kind, OpsRequest, is_legacy, items};
+use crate::api::{Kind, OpsRequest, cluster_of, is_legacy, items};
 use crate::derived::{Catalog, components, name_of, namespace_of, replicas, text};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::progress::{Detail, Supplied};
-
-pub(super) fn cluster_of(request: &Value) -> &str {
-    let spec = &request["spec"];
-    spec["clusterName"].as_str().filter(|name| !name.is_empty()).unwrap_or(text(&spec["clusterRef"]))
-}
 
 impl RequestStatus {
     /// The status as it is stored.

@@ -22,7 +22,7 @@ const DISQUALIFYING: [Code; 3] =
 const LONGEST_NAME: usize = 63;
 
 pub(super) fn check_name(name: &str) -> Result<(), Refusal> {
-    if name.len() <= LONGEST_NAME && name.split('.').all(crate::api::is_label) {
+    if name.len() <= LONGEST_NAME && crate::api::is_valid_name(name) {
         return Ok(());
     }
     Err(invalid(

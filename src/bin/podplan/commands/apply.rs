@@ -4,14 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::{bail, ensure};
 use podplan::Input;
-use podplan::api::{OpsRequest, Phase, Spelling};
+use podplan::api::{OpsRequest, Phase, Spelling, name_of};
 use podplan::diagnostic::wording::{counted, quoted};
 use serde_json::Value;
 
 use crate::files::FileArgs;
 use crate::kubernetes::{Connection, status_code};
 use crate::live::approval::ApprovalArgs;
-use crate::live::objects::name_of;
 use crate::live::{self, Served, Session};
 use crate::output;
 

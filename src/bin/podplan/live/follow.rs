@@ -9,14 +9,13 @@ use std::time::Duration;
 use futures::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use kube::runtime::watcher::Event;
-use podplan::api::Phase;
+use podplan::api::{Phase, name_of, text};
 use podplan::progress::{Detail, DetailStatus};
 use podplan::render::printable;
 use serde_json::Value;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::Session;
-use super::objects::name_of;
 use crate::kubernetes::{self, Connection, status_code};
 use crate::output;
 
@@ -269,8 +268,4 @@ fn detail_line(Detail { group, object_key, status, message, .. }: &Detail) -> (S
         line = format!("{line}: {message}");
     }
     (format!("{group} {object_key}"), line)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

@@ -10,7 +10,7 @@ mod session;
 use std::process::ExitCode;
 
 use podplan::Input;
-use podplan::api::{Kind, Phase};
+use podplan::api::{Kind, Phase, cluster_of, name_of};
 use podplan::diagnostic::wording::quoted;
 use podplan::render::printable;
 use serde_json::Value;
@@ -96,9 +96,7 @@ pub fn watch(live: &LiveArgs, names: &[String]) -> anyhow::Result<ExitCode> {
         let stored = objects::list(&session.client, kind, namespace, None).await;
         let stored = stored.map_err(|error| kind.explain("list", &error))?;
         let is_named = |name: &str| names.iter().any(|named| named == name);
-        for name in
-            names.iter().filter(|name| stored.iter().all(|request| objects::name_of(request) != *name))
-        {
+        for name in names.iter().filter(|name| stored.iter().all(|request| name_of(request) != *name)) {
             let clusters = session.served.clusters();
             let cluster = objects::get(&session.client, clusters, namespace, name).await;
             if cluster.map_err(|error| clusters.explain("get", &error))?.is_none() {
@@ -106,9 +104,8 @@ pub fn watch(live: &LiveArgs, names: &[String]) -> anyhow::Result<ExitCode> {
             }
         }
         let is_wanted = |request: &Value| {
-            is_named(objects::name_of(request))
-                || (!objects::has_ended(request)
-                    && (names.is_empty() || is_named(objects::cluster_of(request))))
+            is_named(name_of(request))
+                || (!objects::has_ended(request) && (names.is_empty() || is_named(cluster_of(request))))
         };
         let mut requests: Vec<_> = stored.into_iter().filter(is_wanted).collect();
         requests.sort_by_key(|request| request["metadata"]["creationTimestamp"].to_string());

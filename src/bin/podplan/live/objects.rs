@@ -2,33 +2,16 @@
 
 use kube::Client;
 use kube::api::{DynamicObject, ListParams};
+use podplan::api::{Phase, is_valid_name};
 use serde_json::Value;
 
 use crate::kubernetes::{Kind, is_missing_kind, namespace as check_namespace, status_code};
 
 const PAGE_SIZE: u32 = 500;
 
-/// Whether an object could have this name. It becomes part of a URL, so nothing else may pass.
-pub fn is_name(text: &str) -> bool {
-    let allowed =
-        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || matches!(byte, b'-' | b'.');
-    (1..=253).contains(&text.len()) && text.bytes().all(allowed) && text.trim_matches(['-', '.']) == text
-}
-
-pub fn name_of(object: &Value) -> &str {
-    object["metadata"]["name"].as_str().unwrap_or_default()
-}
-
-/// The Cluster that a request names, in any release's spelling.
-pub fn cluster_of(request: &Value) -> &str {
-    let name = |key| request["spec"][key].as_str().filter(|name| !name.is_empty());
-    name("clusterName").or(name("clusterRef")).unwrap_or_default()
-}
-
 /// Whether a request has ended.
 pub fn has_ended(request: &Value) -> bool {
-    let phase = request["status"]["phase"].as_str().and_then(podplan::api::Phase::named);
-    phase.is_some_and(podplan::api::Phase::is_terminal)
+    Phase::of(request).is_some_and(Phase::is_terminal)
 }
 
 /// Gives an object the type that lists of built-in kinds leave out.
@@ -42,7 +25,7 @@ pub fn typed(mut object: Value, kind: Kind) -> Value {
 
 /// One object, or `None` if there is none of that name.
 pub async fn get(client: &Client, kind: Kind, namespace: &str, name: &str) -> kube::Result<Option<Value>> {
-    if !is_name(name) || (kind.namespaced && check_namespace(namespace).is_err()) {
+    if !is_valid_name(name) || (kind.namespaced && check_namespace(namespace).is_err()) {
         return Ok(None);
     }
     match kind.api(client, Some(namespace)).get(name).await {

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::try_join_all;
 use podplan::admission::{Reference, references};
-use podplan::api::{self, keys};
+use podplan::api::{self, cluster_of, keys, name_of};
 use podplan::diagnostic::wording::quoted;
 use podplan::{Code, Diagnostic};
 use serde_json::Value;
 
 use super::Session;
-use super::objects::{self, cluster_of, name_of};
+use super::objects;
 use crate::kubernetes::{Kind, is_missing_kind, status_code};
 
 /// The kinds that carry their Cluster's name as a label.
@@ -56,7 +56,7 @@ impl<'s> Reader<'s> {
         cluster: &str,
         keeps: impl Fn(&Value) -> bool,
     ) -> anyhow::Result<()> {
-        if objects::is_name(cluster) && cluster.len() <= LONGEST_LABEL {
+        if api::is_valid_name(cluster) && cluster.len() <= LONGEST_LABEL {
             let parts = self.parts(namespace, &format!("{}={cluster}", keys::INSTANCE)).await?;
             self.keep_all(parts);
         }
@@ -207,5 +207,5 @@ impl<'s> Reader<'s> {
 
 fn key(object: &Value) -> [String; 3] {
     [&object["kind"], &object["metadata"]["namespace"], &object["metadata"]["name"]]
-        .map(|part| part.as_str().unwrap_or_default().to_owned())
+        .map(|part| api::text(part).to_owned())
 }

@@ -7,11 +7,11 @@ use anyhow::{Context, anyhow, bail};
 use kube::Client;
 use podplan::Input;
 use podplan::admission::as_present_state;
-use podplan::api::{Kind, read_queue};
+use podplan::api::{Kind, cluster_of, name_of, read_queue};
 use podplan::diagnostic::wording::{did_you_mean, nearest, quoted};
 use serde_json::Value;
 
-use super::objects::{self, cluster_of, has_ended, name_of};
+use super::objects::{self, has_ended};
 use super::reader::Reader;
 use super::{Live, Served};
 use crate::kubernetes::{self, Connection, status_code};

@@ -9,6 +9,7 @@ use kube::Client;
 use kube::runtime::watcher::Event;
 use podplan::admission::{Reference, State};
 use podplan::api::{Kind, keys};
+use podplan::api::{cluster_of, name_of};
 use podplan::input::redact_object;
 use serde_json::Value;
 use tokio::sync::oneshot;
@@ -16,7 +17,7 @@ use tracing::warn;
 
 use crate::kubernetes::{self, Object, is_missing_kind, status_code};
 use crate::live::Served;
-use crate::live::objects::{self, cluster_of, has_ended, typed};
+use crate::live::objects::{self, has_ended, typed};
 
 const AFTER_REFUSAL: Duration = Duration::from_secs(10);
 
@@ -191,7 +192,7 @@ impl State for Refreshed {
     fn of_cluster(&self, kind: Kind, namespace: &str, cluster: &str) -> Vec<Arc<Value>> {
         let mut found = self.caches.of_cluster(kind, namespace, cluster);
         for (reference, object) in self.fresh.iter().filter(|(reference, _)| reference.kind == kind) {
-            found.retain(|cached| objects::name_of(cached) != reference.name);
+            found.retain(|cached| name_of(cached) != reference.name);
             found.extend(object.clone().filter(|object| cluster_of(object) == cluster));
         }
         found
