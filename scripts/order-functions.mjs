@@ -9,7 +9,7 @@ const CODE_SECTION = 10;
 /** Calls to the first 128 functions take one byte, and the input has the most called ones first. */
 const SHORT_INDEXES = 128;
 /** Code is compared by runs of this many bytes, against this many bytes placed just before it. */
-const RUN = 8;
+const RUN = 6;
 const WINDOW = 8000;
 /** A run that more functions share says nothing about any of them. */
 const MOST_SHARERS = 100;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::meta::{annotation, is_legacy, is_stored, items, label, text, unserved_version};
+use super::meta::{is_legacy, is_stored, items, text, unserved_version};
 use super::{Component, Faults, Kind, Member, Meta, OpsRequest, QueueEntry, read_queue};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
@@ -53,7 +53,7 @@ impl Cluster {
             meta: Meta::read(&root, document),
             is_legacy: is_legacy(object),
             is_stored: is_stored(object),
-            has_topology: ["clusterDef", "topology"].iter().any(|key| !text(&object["spec"][key]).is_empty()),
+            has_topology: ["clusterDef", "topology"].iter().any(|key| !text(&spec.value()[key]).is_empty()),
             phase: object["status"]["phase"].as_str().filter(|phase| !phase.is_empty()).map(str::to_owned),
             queue: read_queue(object),
             managed_by: gitops_tool(object),
@@ -138,10 +138,12 @@ impl Cluster {
 }
 
 fn gitops_tool(cluster: &Value) -> Option<&'static str> {
-    let has = |key| label(cluster, key).or(annotation(cluster, key));
-    let is_written_by = |manager: &str| {
-        items(&cluster["metadata"]["managedFields"]).iter().any(|fields| fields["manager"] == manager)
-    };
+    let metadata = &cluster["metadata"];
+    let (labels, annotations) = (&metadata["labels"], &metadata["annotations"]);
+    let has =
+        |key: &str| labels[key].as_str().filter(|value| !value.is_empty()).or(annotations[key].as_str());
+    let is_written_by =
+        |manager: &str| items(&metadata["managedFields"]).iter().any(|fields| fields["manager"] == manager);
     let flux_is_off = has("kustomize.toolkit.fluxcd.io/reconcile") == Some("disabled");
     if has("argocd.argoproj.io/tracking-id").or(has("argocd.argoproj.io/instance")).is_some()
         || is_written_by("argocd-controller")

@@ -93,9 +93,8 @@ impl<'v> Field<'v, '_> {
 
     /// The first of these fields that is set, or else the first.
     pub fn either<'q>(&'q self, key: &'q str, other: &'q str) -> Field<'v, 'q> {
-        Some(self.get(other))
-            .filter(|field| field.is_set() && !self.get(key).is_set())
-            .unwrap_or(self.get(key))
+        let first = self.get(key);
+        if first.is_set() { first } else { Some(self.get(other)).filter(Field::is_set).unwrap_or(first) }
     }
 
     /// The items of this list, bar null ones.

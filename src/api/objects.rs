@@ -1,7 +1,7 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::meta::label;
+use super::meta::{label, name_of, namespace_of};
 use super::{Backup, Claim, Cluster, Definition, InstanceSet, Kind, OpsRequest, Pod, Shard, keys};
 use crate::sorting::Arrange;
 
@@ -84,8 +84,7 @@ impl Objects {
     /// Reads one more object, and passes over kinds that bear on no plan.
     pub fn add(&mut self, object: &Value, document: Option<usize>) {
         let Some(kind) = Kind::of(object) else { return };
-        let name = object["metadata"]["name"].as_str().unwrap_or_default();
-        let namespace = object["metadata"]["namespace"].as_str().filter(|namespace| !namespace.is_empty());
+        let (name, namespace) = (name_of(object), namespace_of(object));
         match kind {
             Kind::Cluster => self.clusters.push(Cluster::read(object, document)),
             Kind::OpsRequest => {

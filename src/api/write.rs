@@ -107,11 +107,15 @@ pub fn restore_snapshot(cluster: &mut Value, name: &str, recorded: &Value) -> bo
     true
 }
 
-/// Sets the field at a path such as `spec.shardings[0].offline`, if its parent is there.
+/// The field at a path such as `spec.shardings[0].offline`.
+pub(crate) fn field_at<'v>(object: &'v mut Value, path: &str) -> Option<&'v mut Value> {
+    object.pointer_mut(&format!("/{}", path.replace(']', "").replace(['.', '['], "/")))
+}
+
+/// Sets the field at such a path, if its parent is there.
 pub(crate) fn write_field(object: &mut Value, path: &str, value: Value) {
     let Some((parent, key)) = path.rsplit_once('.') else { return };
-    let pointer = format!("/{}", parent.replace(']', "").replace(['.', '['], "/"));
-    if let Some(fields) = object.pointer_mut(&pointer).and_then(Value::as_object_mut) {
+    if let Some(fields) = field_at(object, parent).and_then(Value::as_object_mut) {
         fields.insert(key.to_owned(), value);
     }
 }

@@ -1,13 +1,12 @@
 //! Requests that wait for others to succeed.
 
 use indexmap::IndexSet;
-use serde_json::Value;
 
 use super::pass::Pass;
 use super::{Resource, keys};
 use crate::api::Phase;
 use crate::diagnostic::wording::quoted;
-use crate::progress::object::{annotated_names, annotation, text, version};
+use crate::progress::object::{annotated_names, annotation, version};
 
 pub(super) enum Dependencies {
     Met,
@@ -40,7 +39,7 @@ pub(super) fn check(pass: &mut Pass) -> Dependencies {
             dependents.push(&pass.key.name);
             pass.annotate(&key, &dependency, keys::DEPENDENTS, &dependents.join(","));
         }
-        match phase_of(&dependency) {
+        match Phase::of(&dependency) {
             Some(Phase::Succeed) => {}
             Some(Phase::Failed | Phase::Cancelled | Phase::Aborted) => return Dependencies::Unsuccessful,
             _ => return Dependencies::Unfinished(name.to_owned()),
@@ -58,7 +57,7 @@ fn leads_back(pass: &Pass, first: &str) -> bool {
             return true;
         }
         let request = pass.find(Resource::OpsRequest, &name).unwrap_or_default();
-        if matches!(phase_of(&request), None | Some(Phase::Pending)) && seen.insert(name) {
+        if matches!(Phase::of(&request), None | Some(Phase::Pending)) && seen.insert(name) {
             to_visit.extend(annotated_names(&request, keys::DEPENDS_ON).map(str::to_owned));
         }
     }
@@ -77,12 +76,8 @@ pub(super) fn wake_dependents(pass: &mut Pass) {
             (Ok(last), Ok(ours)) => ours > last,
             _ => last != ours,
         };
-        if is_newer && (last.is_empty() || !phase_of(&dependent).is_some_and(Phase::is_terminal)) {
+        if is_newer && (last.is_empty() || !Phase::of(&dependent).is_some_and(Phase::is_terminal)) {
             pass.annotate(&key, &dependent, keys::WAKE, ours);
         }
     }
-}
-
-pub(super) fn phase_of(request: &Value) -> Option<Phase> {
-    Phase::named(text(&request["status"]["phase"]))
 }

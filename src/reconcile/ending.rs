@@ -3,7 +3,7 @@
 //! The phase is written first and the queue is left last. In between, the entry keeps the next request
 //! waiting, and tells a restarted controller that there is tidying left to do.
 
-use super::dependencies::{phase_of, wake_dependents};
+use super::dependencies::wake_dependents;
 use super::pass::{Pass, Target};
 use super::status::{Condition, Status};
 use super::{Resource, failover, restore};
@@ -130,7 +130,7 @@ fn cancel_waiting(pass: &mut Pass, name: &str) {
     match pass.get(&key) {
         None => pass.confirm(&key, None),
         // One that is further on has only lost its entry, and takes a new one.
-        Some(waiting) if matches!(phase_of(&waiting), None | Some(Phase::Pending)) => {
+        Some(waiting) if matches!(Phase::of(&waiting), None | Some(Phase::Pending)) => {
             let mut status = Status::of(&key, &waiting, pass.now);
             status.enter(Phase::Cancelled);
             let why =

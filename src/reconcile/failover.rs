@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::dependencies::phase_of;
 use super::pass::Pass;
 use super::{Change, Resource, keys};
 use crate::api::{Phase, QueueEntry};
@@ -28,7 +27,7 @@ pub(super) fn switch_on(pass: &mut Pass, queue: &[QueueEntry]) {
             continue;
         };
         pass.confirm(&key, Some(&other));
-        match phase_of(&other) {
+        match Phase::of(&other) {
             Some(Phase::Running) => return,
             Some(Phase::Creating | Phase::Cancelling) if !is_being_deleted(&other) => return,
             _ => {}

@@ -30,7 +30,7 @@ use crate::sorting::Arrange;
 use model::MAX_PODS;
 use recorder::Recorder;
 use run::{Extras, MAX_STEPS, Move, Run};
-use stage::{Stage, document};
+use stage::Stage;
 
 /// The most changes in one simulation.
 const MAX_CHANGES: usize = 100;
@@ -106,7 +106,7 @@ fn read_second<'i>(
     diagnostics.extend_from_slice(second.diagnostics());
     match second.objects().requests() {
         [request] if request.request_type == OpsRequest::SCALING => {
-            return Some((request, document(second, request.meta.document)));
+            return Some((request, second.object(request.meta.document)));
         }
         _ if second.is_readable() => diagnostics.push(Diagnostic::new(
             Code::INVALID_OPTION,
@@ -174,7 +174,7 @@ impl<'i> Director<'i> {
         let mut components = Vec::new();
         let mut moves = Vec::new();
         for plan in plans {
-            let written = document(input, plan.document);
+            let written = input.object(plan.document);
             components.extend(plan.components.iter().map(|component| component.name.clone()));
             requests.extend(
                 input.objects().requests().iter().find(|request| request.meta.document == plan.document),

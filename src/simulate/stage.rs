@@ -22,24 +22,20 @@ pub(super) struct Stage<'i> {
     pub under_way: Vec<&'i OpsRequest>,
 }
 
-pub(super) fn document(input: &Input, index: Option<usize>) -> &Value {
-    index.and_then(|index| input.documents().get(index)).map_or(&Value::Null, |document| &document.value)
-}
-
 impl<'i> Stage<'i> {
     pub fn new(input: &'i Input, cluster: &Cluster, namespace: &str) -> Self {
         let key = Key::new(Resource::Cluster, namespace, &cluster.meta.name);
         let under_way = input.objects().requests_under_way(&key.name, cluster.meta.namespace.as_deref());
         let starts = under_way
             .iter()
-            .filter_map(|request| time(&document(input, request.meta.document)["status"]["startTimestamp"]));
+            .filter_map(|request| time(&input.object(request.meta.document)["status"]["startTimestamp"]));
         let mut store = Store::default();
         store.now = starts.max().unwrap_or(later(Timestamp::UNIX_EPOCH, START_SECONDS));
         let mut stage = Self { input, store, cluster: key, under_way };
         for document in input.documents() {
             stage.add_supplied(&document.value, cluster.meta.namespace.as_deref());
         }
-        let mut object = document(input, cluster.meta.document).clone();
+        let mut object = input.object(cluster.meta.document).clone();
         stage.resolve_definitions(&mut object);
         if cluster.phase.is_none() {
             *field(&mut object, &["status", "phase"]) = "Running".into();
@@ -100,8 +96,7 @@ impl<'i> Stage<'i> {
     pub fn resolve_definitions(&mut self, object: &mut Value) {
         let objects = self.input.objects();
         for component in Cluster::read(object, None).components() {
-            let pointer = format!("/{}", component.path.replace(['.', '['], "/").replace(']', ""));
-            let Some(stored) = object.pointer_mut(&pointer) else { continue };
+            let Some(stored) = crate::api::field_at(object, &component.path) else { continue };
             let named = component.sharding.as_ref().and_then(|sharding| sharding.definition.as_deref());
             if let Some(name) =
                 sharding_definition_of(objects, component).found().map(|found| found.name.as_str()).or(named)

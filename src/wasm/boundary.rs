@@ -55,7 +55,7 @@ fn add_input(input: &mut Input, value: &JsValue) -> Result<(), Box<Diagnostic>> 
     }
     let value = read_json(value)?;
     let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
-    if items.iter().any(|item| is_bytes(item) || is_bytes(&item["text"])) {
+    if items.iter().any(|item| item.get("kind").is_none() && (is_bytes(item) || is_bytes(&item["text"]))) {
         return Err(unreadable("it is bytes; decode them first, as `readFileSync(path, \"utf8\")` does"));
     }
     match value {

@@ -250,8 +250,6 @@ fn choose_component<'c>(cluster: &'c Cluster, goal: &Goal) -> Result<&'c Compone
             },
         )?
     };
-    super::assess::refuse_if_any(
-        component.faults.iter().filter(|fault| fault.is_error()).cloned().collect(),
-    )?;
+    super::assess::refuse_if_any(super::assess::errors_in(&component.faults))?;
     Ok(component)
 }

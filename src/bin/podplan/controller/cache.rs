@@ -215,7 +215,7 @@ impl Entry {
                 (Some(key.name.as_str()), value["metadata"]["deletionTimestamp"].is_string())
             }
             Resource::OpsRequest => {
-                (value["spec"]["clusterName"].as_str(), phase_of(&value).is_some_and(Phase::is_terminal))
+                (value["spec"]["clusterName"].as_str(), Phase::of(&value).is_some_and(Phase::is_terminal))
             }
             _ => (value["metadata"]["labels"][keys::INSTANCE].as_str(), false),
         };
@@ -223,10 +223,6 @@ impl Entry {
         let cluster = cluster.unwrap_or_default().into();
         Self { json: value.to_string().as_str().into(), version, list, cluster, holds: holds.into(), ended }
     }
-}
-
-pub fn phase_of(request: &Value) -> Option<Phase> {
-    request["status"]["phase"].as_str().and_then(Phase::named)
 }
 
 /// Drops the bulky parts that the state machine never reads, and adds the type that lists leave out.

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tracing::{Instrument, debug, info, info_span, warn};
 
 use super::api::{Call, Failure, kind_of};
-use super::cache::{WATCHED, Work, phase_of};
+use super::cache::{WATCHED, Work};
 use super::events::Notice;
 use super::view::{Fetched, View};
 use super::{Controller, now};
@@ -201,8 +201,8 @@ impl Turn<'_> {
     /// The phase that a write moves a request to. Asked before the write, whose watch event can come
     /// ahead of its reply.
     fn new_phase(&self, key: &Key, patch: &Value) -> Option<Phase> {
-        let phase = phase_of(patch).filter(|_| key.resource == Resource::OpsRequest)?;
-        (phase_of(&self.controller.cache.borrow().get(key)?) != Some(phase)).then_some(phase)
+        let phase = Phase::of(patch).filter(|_| key.resource == Resource::OpsRequest)?;
+        (Phase::of(&self.controller.cache.borrow().get(key)?) != Some(phase)).then_some(phase)
     }
 
     /// Holds only if the fence's own policy denies the label that KubeBlocks would add.
