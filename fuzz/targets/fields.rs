@@ -42,5 +42,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_eq!(podplan::plan(&input, &Default::default()).plans.len(), 1);
     podplan::validate::schema::validate(&input, &Default::default());
     status(&input, Timestamp::UNIX_EPOCH, &Default::default());
-    podplan::simulate::simulate(&input, &Default::default());
+    if field.contains("podplan.io") {
+        podplan::simulate::simulate(&input, &Default::default());
+    }
 });

@@ -1,4 +1,4 @@
-//! The whole path from text to a rendered plan, and every other answer that text can be asked for.
+//! The whole path from text to a rendered plan, and the other quick answers that text can be asked for.
 #![no_main]
 
 use podplan::status::{Timestamp, status};
@@ -23,5 +23,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     podplan::derived::derive(&input, &Default::default());
     podplan::validate::schema::validate(&input, &Default::default());
     status(&input, Timestamp::UNIX_EPOCH, &Default::default());
-    podplan::simulate::simulate(&input, &Default::default());
 });

@@ -124,6 +124,13 @@ pub(crate) fn annotation<'v>(object: &'v Value, key: &str) -> Option<&'v str> {
     object["metadata"]["annotations"][key].as_str()
 }
 
+/// The JSON in an annotation or a condition's message. Parsed, it can take seventy times its length, and
+/// no object that an API server stores is as long as the limit.
+pub(crate) fn embedded_json(text: &str) -> Option<Value> {
+    const MOST_BYTES: usize = 2 << 20;
+    (text.len() <= MOST_BYTES).then(|| text.parse().ok())?
+}
+
 pub(crate) fn is_being_deleted(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }

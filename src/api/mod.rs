@@ -40,7 +40,8 @@ pub use write::{component_spec, restore_snapshot, take_snapshot, write_shape, wr
 pub(crate) use dialect::{count_by_group, group_of, sides_between};
 pub(crate) use entry::{is_label, is_template_name};
 pub(crate) use meta::{
-    annotation, is_being_deleted, is_legacy, is_stored, items, label, namespace_of, unserved_version,
+    annotation, embedded_json, is_being_deleted, is_legacy, is_stored, items, label, namespace_of,
+    unserved_version,
 };
 pub(crate) use observed::condition;
 pub(crate) use write::{field_at, write_field};

@@ -109,7 +109,7 @@ impl InstanceSet {
             if ready["status"] == "True" {
                 return Some(Vec::new());
             }
-            let names: Value = serde_json::from_str(ready["message"].as_str()?).ok()?;
+            let names = super::embedded_json(ready["message"].as_str()?)?;
             Some(items(&names).iter().filter_map(Value::as_str).map(str::to_owned).collect())
         });
         Self {

@@ -35,7 +35,7 @@ pub fn read_queue(cluster: &Value) -> Option<Vec<QueueEntry>> {
             stored: entry.as_object()?.clone(),
         })
     };
-    match serde_json::from_str(text).ok()? {
+    match super::embedded_json(text)? {
         Value::Array(entries) => entries.iter().map(read_entry).collect(),
         Value::Null => Some(Vec::new()),
         _ => None,

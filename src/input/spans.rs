@@ -60,7 +60,7 @@ fn step<'v, 'p>(value: &'v Value, path: &'p str) -> Option<(usize, &'v Value, &'
     };
     if bracketed.starts_with('"') {
         let (quoted, rest) = bracketed.split_at(bracketed.find("\"]")? + 1);
-        return field(serde_json::from_str::<Value>(quoted).ok()?.as_str()?, &rest[1..]);
+        return field(quoted.parse::<Value>().ok()?.as_str()?, &rest[1..]);
     }
     let (index, rest) = bracketed.split_once(']')?;
     let index: usize = index.parse().ok()?;

@@ -6,6 +6,7 @@
 use serde_json::{Value, json};
 
 use super::object::{annotation, field, items, push, remove, text};
+use crate::api::embedded_json;
 use crate::instances::{Assignment, OrdinalSet};
 
 /// The annotation in which a Cluster lists the unfinished requests that have changed it.
@@ -86,7 +87,7 @@ pub(crate) fn read_marks(cluster: &Value) -> Option<Vec<Mark>> {
     if stored.is_empty() {
         return Some(Vec::new());
     }
-    let stored = serde_json::from_str::<Value>(stored).ok().filter(|stored| stored["version"] == VERSION)?;
+    let stored = embedded_json(stored).filter(|stored| stored["version"] == VERSION)?;
     Some(stored["requests"].as_array()?.iter().cloned().map(Mark).collect())
 }
 

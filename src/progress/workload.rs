@@ -9,7 +9,7 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use serde_json::Value;
 
 use super::object::{condition, is_being_deleted, items, label, later, name, text, time};
-use crate::api::keys;
+use crate::api::{embedded_json, keys};
 
 /// The most that a compressed revision map may hold. 16,384 pods with the longest names need under 2 MB.
 const MOST_REVISION_BYTES: usize = 16 * 1024 * 1024;
@@ -40,7 +40,7 @@ impl Workload {
             if condition["status"] != status || text(&condition["message"]).is_empty() {
                 return Ok(IndexSet::new());
             }
-            let names = serde_json::from_str(text(&condition["message"])).ok();
+            let names = embedded_json(text(&condition["message"]));
             match names {
                 Some(names @ (Value::Array(_) | Value::Null)) => {
                     Ok(items(&names).iter().map(|name| text(name).to_owned()).collect())
@@ -121,6 +121,10 @@ pub(crate) fn pod_names(revisions: &Value) -> Result<IndexSet<String>, &'static 
             return Err("unpacks to more than the limit of 16 MiB");
         }
     }
-    let json = std::str::from_utf8(&json).ok().and_then(|json| serde_json::from_str(json).ok());
+    // Parsed, 16 MiB of nested values would take forty times that, and a map of names has none.
+    if json.iter().filter(|byte| b"[{".contains(byte)).count() > usize::from(json.contains(&b'{')) {
+        return Err("is not a map of pod names");
+    }
+    let json = std::str::from_utf8(&json).ok().and_then(|json| json.parse().ok());
     keys(&json.ok_or("does not unpack to JSON")?)
 }

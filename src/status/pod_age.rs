@@ -138,9 +138,9 @@ impl Pass<'_> {
                 let entries = items(&self.request["spec"]["horizontalScaling"]);
                 whole(&entries.iter().find(|entry| entry["componentName"] == name)?["replicas"])
             }
-            Work::Start => whole(
-                &serde_json::from_str::<Value>(annotation(self.request, REPLICAS_BEFORE_STOP)?).ok()?[name],
-            ),
+            Work::Start => {
+                whole(&crate::api::embedded_json(annotation(self.request, REPLICAS_BEFORE_STOP)?)?[name])
+            }
             Work::Stop => Some(0),
             Work::Roll { .. } => None,
         }

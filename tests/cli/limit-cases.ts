@@ -27,6 +27,7 @@ export interface LimitCase {
   size?: number;
   /** A command whose output is the input instead. */
   pipe?: string;
+  command?: "plan" | "status";
 }
 
 interface Diagnosed {
@@ -67,6 +68,40 @@ function bomb(first: string, next: (aliases: string) => string): string {
   return [`a0: &a0 ${first}`, ...levels].join("\n");
 }
 
+/** A running scale-in, and its InstanceSet with this status. */
+function scalingIn(status: object): string {
+  const running = {
+    ...JSON.parse(request({ scaleIn: { replicaChanges: 1 } })),
+    status: { phase: "Running", lastConfiguration: { components: { db: { replicas: 4 } } } },
+  };
+  const instanceSet = { apiVersion: "workloads.kubeblocks.io/v1", kind: "InstanceSet", metadata: { name: "demo-db" }, status };
+  return `${component()}${JSON.stringify(running)}\n---\n${JSON.stringify(instanceSet)}`;
+}
+
+/** A zstd frame with a window of 2 to the power of `windowLog` bytes, as a revision map. */
+function revisions(windowLog: number, blocks: Buffer[]): object {
+  const frame = Buffer.concat([Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, (windowLog - 10) << 3]), ...blocks]);
+  return { currentRevisions: { zstd: frame.toString("base64") } };
+}
+
+/** Blocks that each repeat one byte 131,072 times. */
+const FOUR_GIB = Array<Buffer>(32_768).fill(Buffer.from([0x02, 0x00, 0x10, 0x20]));
+
+function rawBlock(text: string, isLast = false): Buffer {
+  const header = Buffer.alloc(3);
+  header.writeUIntLE((text.length << 3) + Number(isLast), 0, 3);
+  return Buffer.concat([header, Buffer.from(text)]);
+}
+
+const tinyValues = (bytes: number) => `[${"1,".repeat(bytes / 2)}1]`;
+
+const unfollowed = (name: string, status: () => object): LimitCase => ({
+  name,
+  code: "progress-unknown",
+  status: 1,
+  command: "status",
+  text: () => scalingIn(status()),
+});
 const unreadable = (name: string, code: string, text: () => string): LimitCase => ({
   name,
   code,
@@ -141,28 +176,36 @@ export const LIMIT_CASES: LimitCase[] = [
     () => component({ ordinals: everyOrdinal, flatInstanceOrdinal: true }) + addOne,
   ),
   planned("a plan of 1,000,000 pods", () => component() + component({ replicas: 1_000_003 })),
+  unfollowed("a revision map that unpacks to 4 GiB", () => revisions(21, FOUR_GIB)),
+  unfollowed("the same with a window of 128 MiB", () => revisions(27, FOUR_GIB)),
+  unfollowed("a revision map of 15 MiB of tiny lists", () =>
+    revisions(21, [rawBlock("["), ...Array<Buffer>(120).fill(rawBlock("[1],".repeat(32_768))), rawBlock("1]", true)]),
+  ),
+  unfollowed("60 MiB of tiny values in a condition", () => ({
+    conditions: [{ type: "InstanceReady", status: "False", message: tinyValues(60 * MIB) }],
+  })),
 ];
 
-/** Plans a case in 1 GiB of address space. The report of a planned one, which may be huge, is not kept. */
-export function runCapped({ text, size, pipe, code }: LimitCase) {
+/** Runs a case in 1 GiB of address space. The report of a planned one, which may be huge, is not kept. */
+export function runCapped({ text, size, pipe, code, command = "plan" }: LimitCase) {
   const folder = mkdtempSync(join(tmpdir(), "podplan-limits-"));
   try {
     const file = join(folder, "input.yaml");
     writeFileSync(file, `${text()}\n---\n${UNLIMITED}`);
     if (size) truncateSync(file, size);
-    const plan = pipe ? `${pipe} | "$0" plan -o json -f -` : '"$0" plan -o json -f "$1"';
+    const call = pipe ? `${pipe} | "$0" ${command} -o json -f -` : `"$0" ${command} -o json -f "$1"`;
     const started = performance.now();
     const { status, stdout, stderr } = spawnSync(
       "sh",
-      ["-c", `ulimit -v 1048576 && ${plan}`, PODPLAN_BIN, file],
+      ["-c", `ulimit -v 1048576 && ${call}`, PODPLAN_BIN, file],
       {
         encoding: "utf8",
         stdio: ["ignore", code ? "pipe" : "ignore", "pipe"],
       },
     );
     const milliseconds = performance.now() - started;
-    const report = stdout ? (JSON.parse(stdout) as Diagnosed & { plans: Diagnosed[] }) : undefined;
-    const diagnostics = report ? [report, ...report.plans].flatMap((part) => part.diagnostics) : [];
+    const report = stdout ? (JSON.parse(stdout) as Diagnosed & { plans?: Diagnosed[] }) : undefined;
+    const diagnostics = report ? [report, ...(report.plans ?? [])].flatMap((part) => part.diagnostics) : [];
     return {
       status,
       stderr,

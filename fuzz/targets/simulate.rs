@@ -1,0 +1,7 @@
+//! Any text through the reconciler's state machine. Apart from `plan`, which it would slow a hundredfold.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let simulation = podplan::simulate(&podplan::Input::from_text(text), &Default::default());
+    assert!(simulation.timeline.is_sorted_by_key(|step| (step.step, step.time)));
+});
