@@ -1,4 +1,4 @@
-//! Any text through the reconciler's state machine. Apart from `plan`, which it would slow a hundredfold.
+//! Any text through the reconciler's state machine.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -1,6 +1,7 @@
 //! SARIF 2.1.0, for code scanning.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -29,8 +30,8 @@ pub fn sarif_diagnostics(diagnostics: &[Diagnostic]) -> Value {
 /// Each finding comes with the place to use if it has none: code scanning drops a result without one.
 fn log(findings: &[(&Diagnostic, Option<&Source>)]) -> Value {
     let codes: BTreeSet<Code> = findings.iter().map(|(diagnostic, _)| diagnostic.code).collect();
-    let catalogue = Catalogue::load();
-    let rules: Vec<_> = codes.iter().map(|code| rule(*code, &catalogue)).collect();
+    static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::load);
+    let rules: Vec<_> = codes.iter().map(|code| rule(*code, &CATALOGUE)).collect();
     let result = |(diagnostic, fallback): &(&Diagnostic, Option<&Source>)| {
         let message = format!("{}\n{}", diagnostic.message, diagnostic.help);
         let locations: Vec<_> = diagnostic.source.as_ref().or(*fallback).map(location).into_iter().collect();

@@ -118,6 +118,30 @@ test("says so when the planner cannot be loaded", async () => {
   await eventually(() => page.getByRole("status").innerText(), /The planner could not be loaded/);
 });
 
+test("says so, and keeps the text, when the planner traps", async () => {
+  const workbench = await site.newWorkbench();
+  await workbench.page.addInitScript(() => {
+    const exportsOf = Object.getOwnPropertyDescriptor(WebAssembly.Instance.prototype, "exports").get;
+    Object.defineProperty(WebAssembly.Instance.prototype, "exports", {
+      get() {
+        const real = exportsOf.call(this);
+        const plan = (input, options) => {
+          if (JSON.stringify(input).includes("trap-here")) throw new WebAssembly.RuntimeError("unreachable");
+          return real.plan(input, options);
+        };
+        return { ...real, plan };
+      },
+    });
+  });
+  await workbench.open();
+  await workbench.editor("Change").fill("# trap-here");
+  const findings = workbench.page.getByText("the planner stopped: RuntimeError: unreachable").first();
+  await findings.waitFor();
+  assert.equal(await workbench.editor("Change").innerText(), "# trap-here");
+  await workbench.editor("Change").fill("");
+  await findings.waitFor({ state: "detached" });
+});
+
 test("the whole page is at most 700 KB gzipped", () => {
   const entries = readdirSync(new URL("../../www/dist", import.meta.url), {
     recursive: true,
