@@ -21,6 +21,9 @@ pub(crate) trait Arrange<T> {
 
 impl<T> Arrange<T> for [T] {
     fn arrange_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        if self.len() < 2 {
+            return;
+        }
         for (a, b) in swaps(self.len(), &|a, b| compare(&self[a], &self[b])) {
             self.swap(a, b);
         }

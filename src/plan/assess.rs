@@ -37,6 +37,7 @@ impl Accepted {
         cause: &dyn Fn(usize) -> Cause<'c>,
     ) -> Result<Self, Refusal> {
         let (mut accepted, touched) = (Self::default(), Touched::new(transitions));
+        accepted.components.reserve_exact(transitions.len());
         for (index, &transition) in transitions.iter().enumerate() {
             let mut effect = Effect::new(context, transition);
             let mut hazards = Hazards::new(context, transition, &touched, cause(index));

@@ -45,6 +45,7 @@ impl<'a> Present<'a> {
     /// The first Cluster of a name is the present state, unless a later one alone was stored.
     pub fn sort_out(objects: &'a Objects) -> (Self, Vec<Change<'a>>) {
         let mut present = Self::default();
+        present.clusters.reserve_exact(objects.clusters().len());
         let mut changes = Vec::new();
         let is_alone = objects.clusters().len() == 1;
         for cluster in objects.clusters() {

@@ -45,8 +45,8 @@ impl Findings {
             return;
         }
         let lookup = definition_of(subject.context.objects, subject.transition.latest);
-        if !subject.context.cluster.is_legacy {
-            // Roles matter even where no count changes. Only a check of limits refuses over a definition.
+        if !subject.context.cluster.is_legacy && !matches!(subject.cause, Cause::Request { .. }) {
+            // Roles matter even where no limit was checked, as one always is for a request.
             subject.context.rely_on(lookup, Kind::ComponentDefinition, subject.transition.latest);
         }
         let definition = lookup.found();
