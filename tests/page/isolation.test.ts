@@ -125,21 +125,22 @@ test("says so, and keeps the text, when the planner traps", async () => {
     Object.defineProperty(WebAssembly.Instance.prototype, "exports", {
       get() {
         const real = exportsOf.call(this);
-        const plan = (input, options) => {
-          if (JSON.stringify(input).includes("trap-here")) throw new WebAssembly.RuntimeError("unreachable");
-          return real.plan(input, options);
+        return {
+          ...real,
+          plan(input, options) {
+            if (JSON.stringify(input).includes("trap-here")) throw new WebAssembly.RuntimeError("unreachable");
+            return real.plan(input, options);
+          },
         };
-        return { ...real, plan };
       },
     });
   });
   await workbench.open();
   await workbench.editor("Change").fill("# trap-here");
-  const findings = workbench.page.getByText("the planner stopped: RuntimeError: unreachable").first();
-  await findings.waitFor();
+  await eventually(() => workbench.codes("Errors"), ["planner-stopped"]);
   assert.equal(await workbench.editor("Change").innerText(), "# trap-here");
   await workbench.editor("Change").fill("");
-  await findings.waitFor({ state: "detached" });
+  await eventually(() => workbench.codes("Errors"), []);
 });
 
 test("the whole page is at most 700 KB gzipped", () => {
