@@ -136,10 +136,10 @@ test("says so, and keeps the text, when the planner traps", async () => {
     });
   });
   await workbench.open();
-  await workbench.editor("Change").fill("# trap-here");
+  await workbench.paste("Change", "trap-here");
   await eventually(() => workbench.codes("Errors"), ["planner-stopped"]);
-  assert.equal(await workbench.editor("Change").innerText(), "# trap-here");
-  await workbench.editor("Change").fill("");
+  assert.equal(await workbench.text("Change"), "trap-here");
+  await workbench.paste("Change", "");
   await eventually(() => workbench.codes("Errors"), []);
 });
 
