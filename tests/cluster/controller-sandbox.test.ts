@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { Process, ROOT, waitFor } from "../../sandbox/index.ts";
+import { PODPLAN_BIN, Process, ROOT, waitFor } from "../../sandbox/index.ts";
 
 test("the printed commands scale the example, and Ctrl-C leaves nothing", async (t) => {
   const sandbox = new Process(process.execPath, ["--import", "tsx", "sandbox/main.ts"], { cwd: ROOT });
@@ -27,6 +27,25 @@ test("the printed commands scale the example, and Ctrl-C leaves nothing", async 
   assert.equal((await sandbox.stop("SIGINT")).status, 0);
   await waitFor("its processes to end", async () => (await processes()).length === 0);
   assert.equal(existsSync(folder), false);
+});
+
+test("the manual's commands scale the example out and back", async (t) => {
+  const sandbox = new Process(process.execPath, ["--import", "tsx", "sandbox/main.ts"], { cwd: ROOT });
+  t.after(() => sandbox.stop());
+  await sandbox.waitForOutput(/Ctrl-C stops/);
+  const [, commands] = /```sh\n(podplan .+?)```/s.exec(readFileSync(join(ROOT, "docs/sandbox.md"), "utf8"));
+  const script = [
+    /export KUBECONFIG=\S+/.exec(sandbox.stdout)[0],
+    'podplan() { "$0" "$@"; }',
+    // Without a terminal there is nobody to ask.
+    commands.replace("podplan apply -f", "podplan apply --yes -f"),
+    "kubectl get opsrequests --no-headers",
+  ];
+  const args = ["-eo", "pipefail", "-c", script.join("\n"), PODPLAN_BIN];
+  const { status, stdout, stderr } = await new Process("bash", args, { cwd: ROOT }).exited;
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /add-two +HorizontalScaling +shop +Succeed +2\/2/);
+  assert.match(stdout, /shop-scale-in +HorizontalScaling +shop +Succeed +2\/2/);
 });
 
 test("the manual's example of the harness runs to its end", async () => {

@@ -20,6 +20,14 @@ test("each example of the JavaScript page prints what the page shows", async () 
   }
 });
 
+test("the README's script names the pod that goes", async () => {
+  const [, code] = /```js\n([^]*?)```/.exec(page("../README.md"));
+  writeFileSync(join(cwd, "readme.mjs"), code);
+  cpSync(join(ROOT, "examples/manifests/lose-primary/1-state.yaml"), join(cwd, "cluster.yaml"));
+  cpSync(join(ROOT, "examples/manifests/lose-primary/2-change.yaml"), join(cwd, "request.yaml"));
+  assert.match(await run("node", ["readme.mjs"], { cwd, env: { FORCE_COLOR: "0" } }), /^true [^]*'billing-pg-2'/);
+});
+
 test("the JavaScript page lists exactly the package's functions", () => {
   const listed = [...page("javascript.md").matchAll(/^\| `(\w+)\(/gm)].map((match) => match[1]);
   const exported = Object.keys(podplan).filter((name) => !/^(default$|init|__)/.test(name));
