@@ -10,7 +10,7 @@ mod simulate;
 mod status;
 mod validate;
 
-/// Smaller and quicker than the default.
+/// As quick as the default is when compiled for speed, and smaller.
 #[cfg(target_arch = "wasm32")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
