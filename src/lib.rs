@@ -3,8 +3,6 @@
 //! Every function here is pure: objects and the time go in, an answer comes out.
 
 // In layers: a module imports only from those above it.
-mod sorting;
-
 pub mod diagnostic;
 
 pub mod api;

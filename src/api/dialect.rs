@@ -10,7 +10,6 @@ use super::entry::{misplaced, read_names, read_new_templates};
 use super::meta::items;
 use super::{Direction, Entry, Field, Shape, Side, Spelling, Template, TemplateChange};
 use crate::diagnostic::Code;
-use crate::sorting::Arrange;
 
 const CURRENT_FIELDS: &[&str] = &["componentName", "scaleIn", "scaleOut", "shards"];
 const PROPOSAL_FIELDS: &[&str] = &[
@@ -233,7 +232,7 @@ impl Entry {
 pub(crate) fn sides_between(workload: &str, before: &Shape, after: &Shape) -> [Side; 2] {
     let only_in = |one: &Shape, other: &Shape| {
         let mut others: Vec<&str> = other.offline.iter().map(|name| &**name).collect();
-        others.arrange();
+        others.sort();
         one.offline.iter().filter(|name| others.binary_search(&&***name).is_err()).cloned().collect()
     };
     let (kept, added): (Vec<_>, _) =

@@ -13,6 +13,7 @@ mod entry;
 mod field;
 pub mod keys;
 mod meta;
+pub(crate) mod object;
 mod objects;
 mod observed;
 mod quantity;

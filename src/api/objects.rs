@@ -3,7 +3,6 @@ use serde_json::Value;
 
 use super::meta::{label, name_of, namespace_of};
 use super::{Backup, Claim, Cluster, Definition, InstanceSet, Kind, OpsRequest, Pod, Shard, keys};
-use crate::sorting::Arrange;
 
 /// Positions in a list by key, then by namespace, where `""` is a missing one and matches any.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +22,7 @@ impl Index {
             }
             None => by_namespace.values().flatten().copied().collect(),
         };
-        positions.arrange();
+        positions.sort();
         positions
     }
 }

@@ -1,5 +1,4 @@
 use super::{Code, Diagnostic, Severity, wording};
-use crate::sorting::Arrange;
 
 /// Which warnings become errors and which are silenced.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +32,7 @@ impl Policy {
     /// A named code beats `warnings`, and of two equals the allowance wins.
     pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
         // Sorted first as well, so that a refusal stays ahead of a denied hazard.
-        diagnostics.arrange_by_key(|diagnostic| diagnostic.severity);
+        diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
         diagnostics.retain_mut(|diagnostic| {
             if diagnostic.is_error() {
                 return true;
@@ -50,7 +49,7 @@ impl Policy {
             }
             true
         });
-        diagnostics.arrange_by_key(|diagnostic| diagnostic.severity);
+        diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     }
 }
 

@@ -6,7 +6,6 @@ use super::{Assignment, Group, Layout, OrdinalSet, flat, shard_sets, trailing_or
 use crate::api::{Cluster, Component, Objects, Ordinals, Shape, Shard, WorkloadSpec};
 use crate::diagnostic::wording::{counted, quoted};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::sorting::Arrange;
 
 /// Everything that keeps KubeBlocks from naming a component's or sharding's pods, deciding fault first.
 pub fn faults(cluster: &Cluster, component: &Component, objects: &Objects) -> Vec<Diagnostic> {
@@ -57,7 +56,7 @@ pub(crate) fn workload_faults(workload: &str, component: &Component, shards: &[S
         let path = format!("{}.shardTemplates", component.path);
         faults.push(Diagnostic::new(Code::DUPLICATE_NAME, message, "List each id once.").at(None, path));
     }
-    faults.arrange_by_key(|fault| fault.code.rank());
+    faults.sort_by_key(|fault| fault.code.rank());
     faults
 }
 
@@ -91,7 +90,7 @@ fn spec_faults(
         faults.extend(shortage(&Layout::real(workload, spec, &Assignment::default()), &place));
         faults.extend(inverted_template_range(&place));
     }
-    faults.arrange_by_key(|fault| fault.code.rank());
+    faults.sort_by_key(|fault| fault.code.rank());
     faults
 }
 

@@ -3,7 +3,6 @@ use std::borrow::Cow;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::api::{Component, Shard, WorkloadSpec};
-use crate::sorting::Arrange;
 
 /// The shards of one shard template, or the default ones.
 #[derive(Clone, Debug)]
@@ -52,7 +51,7 @@ pub fn shard_sets<'c>(component: &'c Component, existing: &[Shard]) -> Vec<Shard
         }
     }
     for set in &mut sets {
-        set.named.arrange();
+        set.named.sort();
         set.named.truncate(usize::try_from(set.unnamed).unwrap_or(usize::MAX));
         set.unnamed -= set.named.len() as i64;
     }

@@ -9,7 +9,6 @@ use crate::api::{Cluster, Component, Direction, Entry, Shape, Side, count_by_gro
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instances::{Assignment, Layout, predicted_fault};
-use crate::sorting::Arrange;
 use crate::validate::scaling::{Target, offline_hint, pod_hint};
 
 type Failure = Box<Diagnostic>;
@@ -141,7 +140,7 @@ fn select_names(target: &Target, is_strict: bool) -> Result<Names, Failure> {
                 names.dropped.push((direction, index));
             }
         }
-        selected.arrange();
+        selected.sort();
         selected.dedup();
     }
     Ok(names)

@@ -9,7 +9,6 @@ use super::{ComponentPlan, Counts, Fate, PodChange, Reason, ShardChanges, Totals
 use crate::api::{Kind, Quantity, WorkloadSpec};
 use crate::diagnostic::wording::quoted;
 use crate::instances::{Group, GroupClaim, Layout, claims};
-use crate::sorting::Arrange;
 
 /// A component's plan, built up workload by workload.
 pub(super) struct Effect<'e> {
@@ -71,7 +70,7 @@ impl<'e> Effect<'e> {
     pub fn finish(mut self) -> ComponentPlan {
         if self.plan.shard_changes.is_some() {
             for pods in [&mut self.plan.create, &mut self.plan.delete] {
-                pods.arrange_by(|a, b| {
+                pods.sort_by(|a, b| {
                     (&a.template, a.ordinal, &a.name).cmp(&(&b.template, b.ordinal, &b.name))
                 });
             }

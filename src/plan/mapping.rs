@@ -5,7 +5,6 @@ use super::observe::Facts;
 use super::workloads::{self, Transition, Workload};
 use super::{ClusterMap, ComponentMap, Counts, Disk, Fate, GroupMap, ObservedPod, Run, WorkloadMap};
 use crate::instances::{Group, Layout, OrdinalSet, claims};
-use crate::sorting::Arrange;
 
 /// The map of the whole Cluster, in which components that `changed` lacks stay as they are.
 pub(super) fn draw(context: &Context, changed: &[Transition]) -> Result<ClusterMap, Refusal> {
@@ -90,7 +89,7 @@ fn draw_group(pods: &workloads::Pods, group: &Group, parts: &[(&OrdinalSet, Fate
         ordinals.runs().iter().map(move |&(first, last)| Run { first, last, fate })
     });
     let mut runs: Vec<Run> = runs.collect();
-    runs.arrange_by_key(|run| run.first);
+    runs.sort_by_key(|run| run.first);
     let disks = claims(pods.spec, &pods.layout, group).into_iter();
     GroupMap {
         template: group.template.clone(),

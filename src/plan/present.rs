@@ -6,7 +6,6 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::context::Memory;
 use crate::api::{Cluster, Objects, OpsRequest, Phase};
-use crate::sorting::Arrange;
 
 /// One Cluster as the changes so far have left it.
 pub(super) struct Standing<'a> {
@@ -93,7 +92,7 @@ impl<'a> Present<'a> {
                 _ => {}
             }
         }
-        changes.arrange_by_key(Change::document);
+        changes.sort_by_key(Change::document);
         (present, changes)
     }
 

@@ -11,7 +11,6 @@ use super::{admission, backup, overlap};
 use crate::api::{Component, Direction, Entry, Kind, Limits, OpsRequest, Spelling};
 use crate::diagnostic::wording::{did_you_mean, joined, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::sorting::Arrange;
 use crate::validate::scaling::{Bounds, Target};
 use crate::validate::{definition_of, sharding_definition_of};
 
@@ -55,7 +54,7 @@ pub(super) fn plan<'a>(
     let mut derived = derive_all(context, request, &steps, stage)?;
     check_feasible(context, &derived)?;
 
-    derived.arrange_by_key(|(step, ..)| step.entry.index);
+    derived.sort_by_key(|(step, ..)| step.entry.index);
     let mut accepted = assess(context, &derived)?;
     accepted.after = derived.into_iter().map(|(_, after, _)| after).collect();
     accepted.aborts = overlap.aborts;
@@ -126,7 +125,7 @@ pub(super) fn check<'a>(context: &Context<'a>, request: &'a OpsRequest) -> Resul
         let entry = entry.resolve(&workload, &component.spec.shape, component.sharding.is_some());
         steps.push(Step { workload, component, entry });
     }
-    steps.arrange_by_key(|step| cluster.position(&step.component.name));
+    steps.sort_by_key(|step| cluster.position(&step.component.name));
     // A Cluster of today's API is held to its limits, however the request is written.
     let is_unlimited = request.is_legacy && cluster.is_legacy;
     let mut errors = Vec::new();
@@ -273,7 +272,7 @@ fn check_feasible(context: &Context, derived: &[Derived]) -> Result<(), Refusal>
         }));
         errors.extend(backup::check(context, &step.entry, after));
     }
-    errors.arrange_by_key(|error| error.code.rank());
+    errors.sort_by_key(|error| error.code.rank());
     refuse_if_any(errors)
 }
 

@@ -7,7 +7,6 @@ use super::context::{Budget, Context, Refusal};
 use crate::api::{Component, Kind, Shard, WorkloadSpec};
 use crate::diagnostic::wording::quoted;
 use crate::instances::{Layout, ShardSet, shard_sets, unnamed_shard};
-use crate::sorting::Arrange;
 
 /// A component before and after a change. It is absent on one side if an edit adds or removes it.
 #[derive(Clone, Copy)]
@@ -112,7 +111,7 @@ pub(super) fn visit<'w>(
         }
     }
     let mut named: Vec<_> = named.into_iter().collect();
-    named.arrange_by_key(|(shard, _)| *shard);
+    named.sort_by_key(|(shard, _)| *shard);
     for (shard, sets) in named {
         let template = sets[1].or(sets[0]).map_or("", |set| set.template);
         let [before, after] = sets.map(|set| set.map(|set| &*set.spec));

@@ -5,8 +5,8 @@
 
 use serde_json::{Value, json};
 
-use super::object::{annotation, field, items, push, remove, text};
 use crate::api::embedded_json;
+use crate::api::object::{annotation, field, items, push, remove, text};
 use crate::instances::{Assignment, OrdinalSet};
 
 /// The annotation in which a Cluster lists the unfinished requests that have changed it.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Workloads;
 use super::applied::Mark;
-use super::object::{condition, label, text};
+use crate::api::object::{condition, label, text};
 use crate::api::{Cluster, Component, InstanceSet, OpsRequest, Phase, Shard, WorkloadSpec, keys};
 use crate::diagnostic::wording::quoted;
 use crate::instances::{Assignment, Layout, PodName, shard_sets};

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::object::{items, mapping, stamp, text};
+use crate::api::object::{items, mapping, stamp, text};
 
 /// How far one pod or shard has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -4,9 +4,7 @@
 
 pub(crate) mod applied;
 mod change;
-mod clock;
 mod detail;
-pub(crate) mod object;
 mod pods;
 mod shards;
 mod supplied;
@@ -28,8 +26,8 @@ pub use supplied::Supplied;
 pub(crate) use workload::pod_names;
 
 use crate::api::Cluster;
+use crate::api::text;
 use applied::Mark;
-use object::text;
 
 /// How long a new pod must have been failing before it counts as failed, unless set otherwise.
 /// KubeBlocks calls a pod failed after ten seconds, which a slow image registry exceeds.

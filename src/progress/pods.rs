@@ -5,12 +5,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::change::{WorkloadChange, assignment, listed_pods};
-use super::object::{items, label, later, parse_time, seconds};
 use super::workload::Workload;
 use super::{ComponentChange, Detail, DetailStatus, Progress, Stored, Tracker};
 use crate::api::keys;
+use crate::api::object::{items, label, later, parse_time, seconds};
 use crate::instances::{Layout, PodName};
-use crate::sorting::Arrange;
 
 /// The pods that a request waits for in one workload.
 struct Awaited {
@@ -121,7 +120,7 @@ impl Tracker<'_> {
             let mut going = workload.present.clone();
             going.extend(listed.filter(|pod| was_awaited(pod, false)).map(str::to_owned));
             let mut going: Vec<String> = going.into_iter().filter(|pod| !after.contains(pod)).collect();
-            going.arrange();
+            going.sort();
             let seen: Vec<_> =
                 coming.map(|pod| (pod, true)).chain(going.into_iter().map(|pod| (pod, false))).collect();
             if !seen.is_empty() {

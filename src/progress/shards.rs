@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::object::{is_being_deleted, name, time};
 use super::{ComponentChange, Detail, DetailStatus, Progress, Stored, Tracker, shards_of};
-use crate::sorting::Arrange;
+use crate::api::object::{is_being_deleted, name, time};
 
 impl Tracker<'_> {
     pub(super) fn track_shards(
@@ -55,7 +54,7 @@ impl Tracker<'_> {
         let created = |shard: &Value| time(&shard["metadata"]["creationTimestamp"]);
         let start = time(&self.request["status"]["startTimestamp"]);
         shards.retain(|shard| !is_being_deleted(shard));
-        shards.arrange_by(|one, other| (created(one), name(one)).cmp(&(created(other), name(other))));
+        shards.sort_by(|one, other| (created(one), name(one)).cmp(&(created(other), name(other))));
         // Shards beyond the old count are new even if the API server's clock is behind ours.
         let old = shards.iter().take(from).take_while(|shard| created(shard) < start).count();
         let mut details = Vec::new();
@@ -100,7 +99,7 @@ impl Tracker<'_> {
             self.update(&mut detail, status, false, change.name());
             details.push(detail);
         }
-        details.arrange_by(|one, other| one.object_key.cmp(&other.object_key));
+        details.sort_by(|one, other| one.object_key.cmp(&other.object_key));
         details
     }
 

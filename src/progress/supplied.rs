@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::applied::read_marks;
-use super::object::{label, name, text, uid};
 use super::{DEFAULT_FAILURE_GRACE, Progress, Tracker, Workloads, changes};
+use crate::api::object::{label, name, text, uid};
 use crate::api::{Cluster, Kind, OpsRequest, keys};
 
 /// InstanceSets, definitions, Components and Pods, indexed once for any number of requests.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use serde_json::Value;
 
-use super::object::{condition, is_being_deleted, items, label, later, name, text, time};
+use crate::api::object::{condition, is_being_deleted, items, label, later, name, text, time};
 use crate::api::{embedded_json, keys};
 
 /// The most that a compressed revision map may hold. 16,384 pods with the longest names need under 2 MB.

@@ -4,11 +4,11 @@ use super::dependencies::{self, Dependencies};
 use super::pass::{Pass, Problem, Target};
 use super::status::{Condition, Status};
 use super::{Resource, apply, ending, keys, planning};
+use crate::api::object::{annotation, later, parse_time, seconds, stamp};
 use crate::api::{OpsRequest, Phase, QUEUE_CAPACITY, QueueEntry};
 use crate::derived::PhaseSets;
 use crate::diagnostic::Code;
 use crate::diagnostic::wording::quoted;
-use crate::progress::object::{annotation, later, parse_time, seconds, stamp};
 
 pub(super) fn admit(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
     if let Some(refusal) = planning::check_request(pass, target) {

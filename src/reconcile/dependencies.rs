@@ -5,8 +5,8 @@ use indexmap::IndexSet;
 use super::pass::Pass;
 use super::{Resource, keys};
 use crate::api::Phase;
+use crate::api::object::{annotated_names, annotation, version};
 use crate::diagnostic::wording::quoted;
-use crate::progress::object::{annotated_names, annotation, version};
 
 pub(super) enum Dependencies {
     Met,

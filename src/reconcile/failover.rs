@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::pass::Pass;
 use super::{Change, Resource, keys};
+use crate::api::object::{annotation, field, is_being_deleted};
 use crate::api::{Phase, QueueEntry};
-use crate::progress::object::{annotation, field, is_being_deleted};
 
 const SWITCH: &str = "enable";
 

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use super::pass::{Pass, Problem, Target};
 use super::status::{Condition, Status};
 use super::{Mode, Resource, admit, apply, cancel, ending, failover, keys, run};
+use crate::api::object::{field, is_being_deleted, items, label, name, push, uid};
 use crate::api::{self, OpsRequest, Phase};
 use crate::derived::Lifecycle;
 use crate::diagnostic::wording::quoted;
-use crate::progress::object::{field, is_being_deleted, items, label, name, push, uid};
 
 const LONGEST_LABEL: usize = 63;
 

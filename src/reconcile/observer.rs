@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::pass::{Pass, Target};
 use super::{Key, Observed, Resource, Settings, planning};
+use crate::api::object::{items, text};
 use crate::api::{OpsRequest, Phase};
 use crate::diagnostic::wording::{counted, listed, quoted};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::plan::{ComponentPlan, Plan, PodChange};
-use crate::progress::object::{items, text};
 use crate::progress::{Detail, changes};
 
 /// What a [`Finding`] says.

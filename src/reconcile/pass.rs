@@ -12,11 +12,10 @@ use serde_json::{Value, json};
 
 use super::status::Status;
 use super::{Action, Change, Event, Key, Observed, Resource, Settings, Step, Write};
+use crate::api::object::{field, is_valid_name, later, merge_patch, name, time, uid, version};
 use crate::api::{self, OpsRequest, Phase, QueueEntry};
 use crate::progress::Workloads;
 use crate::progress::applied::{APPLIED_ANNOTATION, Mark, read_marks, write_marks};
-use crate::progress::object::{field, is_valid_name, later, merge_patch, name, time, uid, version};
-use crate::sorting::Arrange;
 
 /// Why a pass could not go on. It is tried again.
 pub(super) type Problem = String;
@@ -131,7 +130,7 @@ impl<'a> Pass<'a> {
     /// The objects of the request's Cluster, by name.
     pub fn list(&self, resource: Resource) -> Vec<Arc<Value>> {
         let mut objects = self.observed.of_cluster(resource, &self.key.namespace, &self.request.cluster);
-        objects.arrange_by(|one, other| name(one).cmp(name(other)));
+        objects.sort_by(|one, other| name(one).cmp(name(other)));
         objects
     }
 

@@ -3,11 +3,11 @@
 use super::pass::{Pass, Problem, Target};
 use super::restore_spec::{from_backup, restore_time};
 use super::{Key, Mode, Resource};
+use crate::api::object::name;
 use crate::api::{Kind, Objects, OpsRequest};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::{self, Options, Plan};
-use crate::progress::object::name;
 use crate::progress::{Workloads, shards_of};
 
 /// Enough to fix a request by.

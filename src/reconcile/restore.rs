@@ -9,10 +9,10 @@ use super::pass::{Pass, Problem, Target};
 use super::restore_spec::{RestoreSpecs, claim_names, restore_name};
 use super::status::Status;
 use super::{Change, Resource, Write, apply, planning};
+use crate::api::object::{is_being_deleted, items, label, name, text, uid};
 use crate::api::{self, OpsRequest};
 use crate::diagnostic::wording::{listed, quoted};
 use crate::instances::PodName;
-use crate::progress::object::{is_being_deleted, items, label, name, text, uid};
 use crate::progress::{ComponentChange, RESTORED};
 
 /// How the message of a component starts once its restore is cancelled.

@@ -7,12 +7,12 @@ use serde_json::{Map, Value, json};
 
 use super::pass::{Pass, Target};
 use super::{Key, Resource, keys};
+use crate::api::object::{field, items, mapping, name, parse_time, remove, stamp, text, uid};
 use crate::api::{self, Backup};
 use crate::diagnostic::Code;
 use crate::diagnostic::wording::quoted;
 use crate::instances::{Layout, PodName, claims};
 use crate::progress::ComponentChange;
-use crate::progress::object::{field, items, mapping, name, parse_time, remove, stamp, text, uid};
 
 const LONGEST_NAME: usize = 63;
 const CLAIM_TEMPLATE_LABEL: &str = "apps.kubeblocks.io/vct-name";

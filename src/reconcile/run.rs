@@ -3,11 +3,11 @@
 use super::pass::{Pass, Problem, Target};
 use super::status::{Condition, Status};
 use super::{Resource, ending, restore};
+use crate::api::object::{later, parse_time, seconds, text, time};
 use crate::api::{OpsRequest, Phase, QueueEntry};
 use crate::derived::PhaseSets;
 use crate::diagnostic::wording::{listed, quoted};
 use crate::progress::applied::Mark;
-use crate::progress::object::{later, parse_time, seconds, text, time};
 use crate::progress::{ComponentChange, Progress, Tracker, changes};
 
 /// Beyond this many, a stale cache would have been caught out already.

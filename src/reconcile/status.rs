@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::{Event, Key};
 use crate::api::Phase;
+use crate::api::object::{condition, field, push, remove, stamp, text, uid};
 use crate::diagnostic::wording::counted;
-use crate::progress::object::{condition, field, push, remove, stamp, text, uid};
 use crate::progress::{Detail, DetailStatus, Progress};
 
 /// The API server takes 32,768 characters in a condition, and events are meant to be short.

@@ -26,7 +26,6 @@ use crate::diagnostic::{Code, Diagnostic, has_errors};
 use crate::input::{File, Input};
 use crate::plan::{ChangeKind, Options, Plan, plan};
 use crate::reconcile::{Mode, Settings};
-use crate::sorting::Arrange;
 use model::MAX_PODS;
 use recorder::Recorder;
 use run::{Extras, MAX_STEPS, Move, Run};
@@ -191,7 +190,7 @@ impl<'i> Director<'i> {
         components.extend(
             requests.iter().flat_map(|request| &request.entries).map(|entry| entry.component.clone()),
         );
-        components.arrange();
+        components.sort();
         components.dedup();
 
         let mut initial =

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::workload::Workload;
 use super::{PodState, Store};
+use crate::api::object::{field, is_being_deleted, items, label, stamp, text};
 use crate::api::{self, Cluster, Component, InstanceSet, OpsRequest, Shard, WorkloadSpec, keys};
 use crate::diagnostic::wording::counted;
 use crate::instances::{Assignment, Layout, shard_sets};
-use crate::progress::object::{field, is_being_deleted, items, label, stamp, text};
 use crate::progress::pod_names;
 use crate::reconcile::{Key, Observed, Resource};
 use crate::status::aggregate_phase;

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::model::Tick;
 use super::{Actor, PodState, PodUpdate, RequestState, Store, TimelineEvent, TimelineStep};
+use crate::api::object::{items, text};
 use crate::api::{Phase, read_queue};
 use crate::diagnostic::wording::{counted, joined};
 use crate::progress::Detail;
 use crate::progress::applied::read_marks;
-use crate::progress::object::{items, text};
 use crate::reconcile::{Change, Event, Key, Observed, Resource, Write};
 
 /// The timeline of one Cluster.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::model::{Model, TooLarge};
 use super::recorder::Recorder;
 use super::stage::Stage;
-use crate::progress::object::later;
+use crate::api::object::later;
 use crate::reconcile::{self, Action, Key, Observed, Resource, Settings, Write};
 
 /// How long a pod takes to start or stop, and a Restore to start or finish.

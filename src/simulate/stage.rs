@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::Store;
+use crate::api::object::{field, is_being_deleted, items, label, later, name, remove, text, time};
 use crate::api::{self, Cluster, Kind, OpsRequest, Phase, QueueEntry, keys};
 use crate::input::Input;
 use crate::progress::applied::{APPLIED_ANNOTATION, read_marks};
-use crate::progress::object::{field, is_being_deleted, items, label, later, name, remove, text, time};
 use crate::reconcile::{Key, Observed, Resource};
 use crate::validate::{definition_of, sharding_definition_of};
 

@@ -7,9 +7,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::api::keys;
-use crate::progress::object::{field, is_being_deleted, items, label, remove, stamp, text, uid, version};
+use crate::api::object::{field, is_being_deleted, items, label, remove, stamp, text, uid, version};
 use crate::reconcile::{Action, Change, Key, Observed, Resource};
-use crate::sorting::Arrange;
 
 /// Objects with versions, generations and finalizers, and a clock. A clone shares the objects, and so
 /// serves as a cache that has stopped following.
@@ -118,7 +117,7 @@ impl Store {
     pub fn list(&self, resource: Resource, namespace: &str) -> std::vec::IntoIter<(&Key, &Arc<Value>)> {
         let is_listed = |(key, _): &(&Key, _)| key.resource == resource && key.namespace == namespace;
         let mut objects: Vec<_> = self.objects.iter().filter(is_listed).collect();
-        objects.arrange_by(|(one, _), (other, _)| one.name.cmp(&other.name));
+        objects.sort_by(|(one, _), (other, _)| one.name.cmp(&other.name));
         objects.into_iter()
     }
 

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::PodState;
+use crate::api::object::{field, mapping};
 use crate::instances::{Assignment, Layout};
-use crate::progress::object::{field, mapping};
 
 /// Up to this many pods move one at a time, which is easier to follow. More move together.
 const MOST_MOVED_SINGLY: usize = 4;

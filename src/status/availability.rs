@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::cluster::GENERATION;
+use crate::api::object::{later, time};
 use crate::api::{annotation, condition, is_being_deleted, keys, label};
 use crate::derived::{Catalog, is_observed, name_of, namespace_of, text};
-use crate::progress::object::{later, time};
 
 /// A `workloadType` of a ClusterDefinition.
 #[derive(Clone, Copy, Eq, PartialEq)]

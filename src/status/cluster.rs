@@ -8,7 +8,6 @@ use crate::api::{annotation, condition, items, keys, label};
 use crate::derived::{Catalog, Lifecycle, components, name_of, namespace_of, text};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::sorting::Arrange;
 
 /// On a Component or workload: the generation of the Cluster that it was made from.
 pub(super) const GENERATION: &str = "kubeblocks.io/generation";
@@ -223,6 +222,6 @@ fn read_parts(statuses: &Value) -> Parts {
 
 fn sort_by_name(parts: &mut Parts) {
     let mut sorted: Vec<_> = std::mem::take(parts).into_iter().collect();
-    sorted.arrange_by(|a, b| a.0.cmp(&b.0));
+    sorted.sort_by(|a, b| a.0.cmp(&b.0));
     parts.extend(sorted);
 }

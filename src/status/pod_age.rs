@@ -8,10 +8,10 @@ use super::availability::{Workload, has_latest_revision, of_component};
 use super::cluster::is_unhealthy;
 use super::pod_details::{Details, Pods};
 use super::{Basis, RequestComponent, RequestStatus};
+use crate::api::object::{stamp, time};
 use crate::api::{annotation, items};
 use crate::derived::{Catalog, component, components, definition_entry, is_observed, replicas, text};
 use crate::diagnostic::wording::quoted;
-use crate::progress::object::{stamp, time};
 
 /// How long a component has to stay unhealthy before the request fails.
 const FAILURE_SECONDS: i64 = 30;

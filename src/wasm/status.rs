@@ -4,8 +4,8 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::boundary::{read_arguments, write};
+use crate::api::object::time;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::progress::object::time;
 use crate::status::Options;
 
 /// How to work out a status.

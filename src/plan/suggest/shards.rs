@@ -9,7 +9,6 @@ use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instances::shard_sets;
 use crate::plan::context::{Context, Refusal};
-use crate::sorting::Arrange;
 
 /// Takes the shard names out of `named`, and sets the shard counts and the offline shards.
 pub(super) fn edit(
@@ -71,7 +70,7 @@ pub(super) fn edit(
         return Err(invalid(message, "Ask for more shards, or keep fewer."));
     }
     staying.extend(others.iter().take(default_size - staying.len()));
-    staying.arrange();
+    staying.sort();
 
     // The count alone removes the names that sort last; any other shard has to be listed.
     let by_count: Vec<&String> = sets[0].named.iter().take(default_size).collect();

@@ -15,7 +15,6 @@ use crate::plan::context::{Context, Refusal};
 use crate::plan::observe::Facts;
 use crate::plan::workloads::{self, Transition};
 use crate::plan::{Fate, Plan, patch};
-use crate::sorting::Arrange;
 use crate::validate::scaling::{offline_hint, pod_hint};
 
 /// What a goal asks of one component, by which its edit is verified.
@@ -90,7 +89,7 @@ pub(super) fn edit<'a>(
         name == pod || (component.spec.is_flat && trailing_ordinal(name) == trailing_ordinal(pod))
     };
     let stays_offline = |name: &&Arc<str>| !named.restored.iter().any(|pod| holds_back(name, pod));
-    choice.offline.arrange();
+    choice.offline.sort();
     shape.offline = shape
         .offline
         .iter()
@@ -118,7 +117,7 @@ pub(super) fn edit<'a>(
 fn read_names(goal: &Goal) -> Result<Named, Refusal> {
     let sorted = |names: &[String]| {
         let mut names = names.to_vec();
-        names.arrange();
+        names.sort();
         names.dedup();
         names
     };
@@ -134,7 +133,7 @@ fn read_names(goal: &Goal) -> Result<Named, Refusal> {
         return Err(vec![Diagnostic::new(Code::INVALID_OPTION, "the goal asks for nothing", help)]);
     }
     all.extend(named.kept.iter().cloned());
-    all.arrange();
+    all.sort();
     if let Some(pair) = all.windows(2).find(|pair| pair[0] == pair[1]) {
         return Err(invalid(
             format!("the goal asks two things of {}", quoted(&pair[0])),
@@ -226,7 +225,7 @@ fn survey(
     }
     wish.staying.extend(leaders.iter().cloned());
     named.kept.extend(leaders);
-    named.kept.arrange();
+    named.kept.sort();
     named.kept.dedup();
     Ok(survey)
 }
@@ -314,7 +313,7 @@ impl Wish<'_> {
         let shards = plan.shard_changes.as_ref().map_or(&[][..], |shards| &shards.deleted_names);
         let mut gone: Vec<&str> =
             plan.delete.iter().map(|pod| &pod.name).chain(shards).map(String::as_str).collect();
-        gone.arrange();
+        gone.sort();
         let goes = |name: &&String| gone.binary_search(&name.as_str()).is_ok();
         let comes = |name: &&String| {
             plan.create.iter().any(|pod| pod.name == **name) || self.component.sharding.is_some()

@@ -8,7 +8,6 @@ use super::rule::{ALL, Releases, Rule, Shape, V1, V07, V09};
 use crate::api::{Field, items};
 use crate::diagnostic::Code;
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
-use crate::sorting::Arrange;
 
 /// Enough to fix a mapping by, and a bound on the search for near names.
 const MOST_UNKNOWN_FIELDS: usize = 100;
@@ -274,6 +273,6 @@ fn keys_of_both<'v>(
 fn in_key_order<'v>(list: &'v Value, keys: Option<&[&str]>) -> Vec<&'v Value> {
     let Some(keys) = keys else { return items(list).iter().collect() };
     let mut keyed: Vec<_> = items(list).iter().map(|item| (identity(item, keys), item)).collect();
-    keyed.arrange_by(|first, second| first.0.cmp(&second.0));
+    keyed.sort_by(|first, second| first.0.cmp(&second.0));
     keyed.iter().map(|(_, item)| *item).collect()
 }

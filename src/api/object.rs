@@ -1,9 +1,10 @@
 //! Reading and editing the parts that every Kubernetes object has.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-pub(crate) use super::clock::{later, parse_time, seconds, stamp};
 use crate::api;
 pub(crate) use crate::api::{is_being_deleted, is_valid_name, items, name_of as name, text};
 
@@ -35,6 +36,25 @@ pub(crate) fn condition<'v>(object: &'v Value, kind: &str) -> &'v Value {
 
 pub(crate) fn time(value: &Value) -> Option<Timestamp> {
     parse_time(value.as_str()?)
+}
+
+/// Reads a time such as `2025-01-31T09:30:00Z`, less any fraction of a second.
+pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
+    text.parse().ok().map(|time| later(time, 0))
+}
+
+/// A time as Kubernetes stores it.
+pub(crate) fn stamp(time: Timestamp) -> String {
+    format!("{time:.0}")
+}
+
+/// So many seconds later, less any fraction.
+pub(crate) fn later(time: Timestamp, seconds: i64) -> Timestamp {
+    Timestamp::from_second(time.as_second().saturating_add(seconds)).unwrap_or(Timestamp::MAX)
+}
+
+pub(crate) fn seconds(duration: Duration) -> i64 {
+    duration.as_secs().try_into().unwrap_or(i64::MAX)
 }
 
 /// The field at `path`, made on the way if need be. Unlike indexing, this never panics.
@@ -81,4 +101,29 @@ pub(crate) fn merge_patch(old: &Value, new: &Value) -> Option<Value> {
         patch.insert(key.clone(), Value::Null);
     }
     (!patch.is_empty()).then_some(Value::Object(patch))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{parse_time, stamp};
+
+    #[test]
+    fn reads_offsets_and_refuses_what_is_no_time() {
+        for text in ["2024-02-29T23:30:00-01:30", "2024-03-01t09:00:00.999+0800", "2024-03-01 01:00:00z"] {
+            assert_eq!(parse_time(text).map(stamp).as_deref(), Some("2024-03-01T01:00:00Z"), "{text}");
+        }
+        let wrong = [
+            "",
+            "2023-02-29T00:00:00Z",
+            "2024-13-01T00:00:00Z",
+            "2024-01-00T00:00:00Z",
+            "2024-01-01T24:00:00Z",
+            "2024-01-01T00:00:00",
+            "2024-01-01T00:00:0é",
+            "2024-01-01T00:00:00+é00",
+        ];
+        for text in wrong {
+            assert_eq!(parse_time(text), None, "{text}");
+        }
+    }
 }
