@@ -5,6 +5,8 @@
 // In layers: a module imports only from those above it.
 pub mod diagnostic;
 
+pub mod release;
+
 pub mod api;
 
 pub mod input;
@@ -41,6 +43,7 @@ pub use derived::derive;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use input::{File, Input, redact};
 pub use plan::{Goal, Options, Report, Suggestion, plan, suggest};
+pub use release::Release;
 pub use simulate::simulate;
 pub use status::status;
 pub use validate::schema::validate;

@@ -39,8 +39,11 @@ pub struct Reference {
 impl Reference {
     /// Names an object. The namespace is dropped for a definition.
     pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
-        let is_definition = matches!(kind, Kind::ComponentDefinition | Kind::ShardingDefinition);
-        Self { kind, namespace: if is_definition { "" } else { namespace }.to_owned(), name: name.to_owned() }
+        Self {
+            kind,
+            namespace: if kind.is_cluster_wide() { "" } else { namespace }.to_owned(),
+            name: name.to_owned(),
+        }
     }
 }
 

@@ -18,6 +18,8 @@ pub enum Kind {
     Pod,
     PersistentVolumeClaim,
     Backup,
+    ClusterDefinition,
+    ComponentVersion,
 }
 
 impl Kind {
@@ -32,6 +34,8 @@ impl Kind {
         Kind::Pod,
         Kind::PersistentVolumeClaim,
         Kind::Backup,
+        Kind::ClusterDefinition,
+        Kind::ComponentVersion,
     ];
 
     /// The kind of an object. Other projects' Clusters and Backups have none.
@@ -46,6 +50,12 @@ impl Kind {
         is_ours.then_some(kind)
     }
 
+    /// Whether objects of this kind are in no namespace.
+    pub fn is_cluster_wide(self) -> bool {
+        use Kind::{ClusterDefinition, ComponentDefinition, ComponentVersion, ShardingDefinition};
+        matches!(self, ComponentDefinition | ShardingDefinition | ClusterDefinition | ComponentVersion)
+    }
+
     /// The value of the object's `kind`.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -58,6 +68,8 @@ impl Kind {
             Kind::Pod => "Pod",
             Kind::PersistentVolumeClaim => "PersistentVolumeClaim",
             Kind::Backup => "Backup",
+            Kind::ClusterDefinition => "ClusterDefinition",
+            Kind::ComponentVersion => "ComponentVersion",
         }
     }
 }

@@ -11,6 +11,7 @@ mod definition;
 mod dialect;
 mod entry;
 mod field;
+mod index;
 pub mod keys;
 mod meta;
 pub(crate) mod object;
@@ -40,9 +41,11 @@ pub use write::{component_spec, restore_snapshot, take_snapshot, write_shape, wr
 
 pub(crate) use dialect::{count_by_group, group_of, sides_between};
 pub(crate) use entry::{is_label, is_template_name};
+pub(crate) use index::{Index, can_share_namespace};
 pub(crate) use meta::{
     annotation, embedded_json, is_being_deleted, is_legacy, is_stored, items, label, namespace_of,
     unserved_version,
 };
 pub(crate) use observed::condition;
+pub(crate) use queue::{ACCEPTING_PHASES, blockers};
 pub(crate) use write::{field_at, write_field};

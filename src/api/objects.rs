@@ -1,55 +1,7 @@
-use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::meta::{label, name_of, namespace_of};
-use super::{Backup, Claim, Cluster, Definition, InstanceSet, Kind, OpsRequest, Pod, Shard, keys};
-
-/// Positions in a list by key, then by namespace, where `""` is a missing one and matches any.
-#[derive(Clone, Debug, Default)]
-struct Index(IndexMap<String, IndexMap<String, Vec<usize>>>);
-
-impl Index {
-    fn add(&mut self, key: &str, namespace: Option<&str>, position: usize) {
-        let by_namespace = self.0.entry(key.to_owned()).or_default();
-        by_namespace.entry(namespace.unwrap_or_default().to_owned()).or_default().push(position);
-    }
-
-    fn find(&self, key: &str, namespace: Option<&str>) -> Vec<usize> {
-        let Some(by_namespace) = self.0.get(key) else { return Vec::new() };
-        let mut positions: Vec<usize> = match namespace {
-            Some(namespace) => {
-                [namespace, ""].iter().filter_map(|key| by_namespace.get(*key)).flatten().copied().collect()
-            }
-            None => by_namespace.values().flatten().copied().collect(),
-        };
-        positions.sort();
-        positions
-    }
-}
-
-/// The objects of one kind, in the order given.
-#[derive(Clone, Debug)]
-struct Store<T> {
-    items: Vec<T>,
-    index: Index,
-}
-
-impl<T> Default for Store<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), index: Index::default() }
-    }
-}
-
-impl<T> Store<T> {
-    fn add(&mut self, key: &str, namespace: Option<&str>, item: T) {
-        self.index.add(key, namespace, self.items.len());
-        self.items.push(item);
-    }
-
-    fn find<'s>(&'s self, key: &str, namespace: Option<&str>) -> impl Iterator<Item = &'s T> + use<'s, T> {
-        self.index.find(key, namespace).into_iter().map(|position| &self.items[position])
-    }
-}
+use super::{Backup, Claim, Cluster, Definition, Index, InstanceSet, Kind, OpsRequest, Pod, Shard, keys};
 
 /// Every object that bears on a plan, read and indexed. In look-ups a missing namespace, on either
 /// side, matches any.
@@ -57,16 +9,16 @@ impl<T> Store<T> {
 pub struct Objects {
     clusters: Vec<Cluster>,
     requests: Vec<OpsRequest>,
-    stored_requests: Index,
-    requests_under_way: Index,
-    component_definitions: Store<Definition>,
-    sharding_definitions: Store<Definition>,
-    instance_sets: Store<InstanceSet>,
-    shards: Store<Shard>,
-    pods: Store<Pod>,
-    claims: Store<Claim>,
-    claims_by_workload: Index,
-    backups: Store<Backup>,
+    stored_requests: Index<usize>,
+    requests_under_way: Index<usize>,
+    component_definitions: Index<Definition>,
+    sharding_definitions: Index<Definition>,
+    instance_sets: Index<InstanceSet>,
+    shards: Index<Shard>,
+    pods: Index<Pod>,
+    claims: Index<Claim>,
+    claims_by_workload: Index<usize>,
+    backups: Index<Backup>,
 }
 
 impl<'v> FromIterator<&'v Value> for Objects {
@@ -118,11 +70,12 @@ impl Objects {
                     self.claims_by_workload.add(
                         &[cluster, "-", component].concat(),
                         namespace,
-                        self.claims.items.len(),
+                        self.claims.all().len(),
                     );
                 }
                 self.claims.add(name, namespace, Claim::read(object));
             }
+            Kind::ClusterDefinition | Kind::ComponentVersion => {}
             Kind::Backup => self.backups.add(name, namespace, Backup::read(object)),
         }
     }
@@ -139,19 +92,15 @@ impl Objects {
 
     /// The request of that name that has a phase.
     pub fn stored_request(&self, name: &str, namespace: Option<&str>) -> Option<&OpsRequest> {
-        self.stored_requests.find(name, namespace).first().map(|position| &self.requests[*position])
+        self.stored_requests.first(name, namespace).map(|position| &self.requests[*position])
     }
 
     /// The requests on a Cluster that have a phase and have not ended.
     pub fn requests_under_way(&self, cluster: &str, namespace: Option<&str>) -> Vec<&OpsRequest> {
-        self.requests_under_way
-            .find(cluster, namespace)
-            .into_iter()
-            .map(|position| &self.requests[position])
-            .collect()
+        self.requests_under_way.find(cluster, namespace).map(|position| &self.requests[*position]).collect()
     }
 
-    fn definitions_of(&self, kind: Kind) -> &Store<Definition> {
+    fn definitions_of(&self, kind: Kind) -> &Index<Definition> {
         if kind == Kind::ShardingDefinition {
             &self.sharding_definitions
         } else {
@@ -161,17 +110,17 @@ impl Objects {
 
     /// Every ShardingDefinition, or every ComponentDefinition.
     pub fn definitions(&self, kind: Kind) -> &[Definition] {
-        &self.definitions_of(kind).items
+        self.definitions_of(kind).all()
     }
 
     /// The definition with exactly that name.
     pub fn definition(&self, kind: Kind, name: &str) -> Option<&Definition> {
-        self.definitions_of(kind).find(name, None).next()
+        self.definitions_of(kind).first(name, None)
     }
 
     /// The InstanceSet of a component or shard.
     pub fn instance_set(&self, workload: &str, namespace: Option<&str>) -> Option<&InstanceSet> {
-        self.instance_sets.find(workload, namespace).next()
+        self.instance_sets.first(workload, namespace)
     }
 
     /// The Components that stand for a sharding's shards.
@@ -181,7 +130,7 @@ impl Objects {
 
     /// Whether any Pod was given.
     pub fn has_pods(&self) -> bool {
-        !self.pods.items.is_empty()
+        !self.pods.all().is_empty()
     }
 
     /// The Pods named `<stem>-<ordinal>`.
@@ -195,25 +144,24 @@ impl Objects {
 
     /// The claim of that name.
     pub fn claim(&self, name: &str, namespace: Option<&str>) -> Option<&Claim> {
-        self.claims.find(name, namespace).next()
+        self.claims.first(name, namespace)
     }
 
     /// Whether any claim is labelled as that of a component or shard of this name.
-    pub(crate) fn has_claims_of(&self, workload: &str) -> bool {
-        self.claims_by_workload.0.contains_key(workload)
+    pub(crate) fn has_claims_of(&self, workload: &str, namespace: Option<&str>) -> bool {
+        self.claims_by_workload.first(workload, namespace).is_some()
     }
 
     /// The claims that are labelled as a component's or shard's, whether or not their pods exist.
     pub fn claims_of(&self, workload: &str, namespace: Option<&str>) -> Vec<&Claim> {
         self.claims_by_workload
             .find(workload, namespace)
-            .into_iter()
-            .map(|position| &self.claims.items[position])
+            .map(|position| &self.claims.all()[*position])
             .collect()
     }
 
     /// The Backup of that name.
     pub fn backup(&self, name: &str, namespace: Option<&str>) -> Option<&Backup> {
-        self.backups.find(name, namespace).next()
+        self.backups.first(name, namespace)
     }
 }

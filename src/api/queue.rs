@@ -1,10 +1,13 @@
 use serde_json::{Value, json};
 
-use super::keys;
 use super::meta::annotation;
+use super::{OpsRequest, keys};
 
 /// The most requests that a Cluster's queue holds.
 pub const QUEUE_CAPACITY: usize = 20;
+
+/// The phases in which a Cluster takes a request that is not forced.
+pub(crate) const ACCEPTING_PHASES: [&str; 3] = ["Running", "Abnormal", "Failed"];
 
 /// One request in a Cluster's queue.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
@@ -19,6 +22,18 @@ pub struct QueueEntry {
     pub queues_by_itself: bool,
     /// The entry as read, so that fields which podplan does not know are written back.
     pub stored: serde_json::Map<String, Value>,
+}
+
+/// The entries that a request has to wait for: those before its own, and those that are active.
+pub(crate) fn blockers<'q>(queue: &'q [QueueEntry], request: &OpsRequest) -> Vec<&'q QueueEntry> {
+    let place = queue.iter().position(|entry| entry.name == request.meta.name);
+    if !request.takes_its_turn() || place.is_some_and(|place| !queue[place].is_waiting) {
+        return Vec::new();
+    }
+    let blocks = |(index, entry): &(usize, &QueueEntry)| {
+        !entry.queues_by_itself && (place.is_none_or(|place| *index < place) || !entry.is_waiting)
+    };
+    queue.iter().enumerate().filter(blocks).map(|(_, entry)| entry).collect()
 }
 
 /// A Cluster's queue, or `None` if its annotation is not a JSON list of named entries.

@@ -181,6 +181,11 @@ impl OpsRequest {
         request
     }
 
+    /// Whether it waits for the requests ahead of it.
+    pub(crate) fn takes_its_turn(&self) -> bool {
+        !self.force || self.enqueue_on_force
+    }
+
     /// Its entry for that component.
     pub fn entry(&self, component: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.component == component)

@@ -125,8 +125,7 @@ impl Input {
     /// Puts the objects so far that name no namespace in this one, as `kubectl --namespace` does.
     pub fn set_default_namespace(&mut self, namespace: &str) {
         for Document { value, .. } in &mut self.documents {
-            let is_namespaced = Kind::of(value)
-                .is_some_and(|kind| !matches!(kind, Kind::ComponentDefinition | Kind::ShardingDefinition));
+            let is_namespaced = Kind::of(value).is_some_and(|kind| !kind.is_cluster_wide());
             let own = &value["metadata"]["namespace"];
             if is_namespaced
                 && (own.is_null() || own == "")

@@ -68,6 +68,12 @@ fn kept_paths(kind: Kind) -> String {
              components.*.(phase,message,progressDetails.(objectKey,group,status,startTime,endTime)))"
         ),
         Kind::ComponentDefinition => "spec.(serviceVersion,replicasLimit,roles,lifecycleActions.memberLeave.())".to_owned(),
+        Kind::ClusterDefinition => {
+            "spec.topologies.(name,default,components.(name,compDef,template),shardings.(name,shardingDef))".to_owned()
+        }
+        Kind::ComponentVersion => {
+            "spec.(compatibilityRules.(compDefs,releases),releases.(name,serviceVersion))".to_owned()
+        }
         Kind::ShardingDefinition => "spec.(shardsLimit,template.compDef)".to_owned(),
         Kind::InstanceSet => "spec.(replicas,roles,minReadySeconds),\
              status.(replicas,assignedOrdinals,currentRevisions,instanceStatus.(podName,role),membersStatus,conditions)"

@@ -1,7 +1,7 @@
 //! Whether the Cluster can take a request now: its queue and its phase.
 
 use super::context::{Context, Refusal};
-use crate::api::{Kind, OpsRequest, QUEUE_CAPACITY, QueueEntry};
+use crate::api::{ACCEPTING_PHASES, Kind, OpsRequest, QUEUE_CAPACITY, QueueEntry, blockers};
 use crate::diagnostic::wording::{listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -28,12 +28,12 @@ pub(super) fn admit(context: &Context, request: &OpsRequest) -> Result<Option<Di
         );
         return refuse(Code::QUEUE_FULL, message, "Wait for some to finish, or delete those that are stuck.");
     }
-    if !request.force || request.enqueue_on_force {
+    if request.takes_its_turn() {
         let has_ended = |entry: &QueueEntry| {
             let stored = context.objects.stored_request(&entry.name, context.namespace);
             stored.and_then(|stored| stored.phase).is_some_and(|phase| phase.is_terminal())
         };
-        let blocking = ahead.iter().filter(|entry| !entry.queues_by_itself && !has_ended(entry));
+        let blocking = blockers(ahead, request).into_iter().filter(|entry| !has_ended(entry));
         let blocking: Vec<&str> = blocking.map(|entry| entry.name.as_str()).collect();
         if !blocking.is_empty() {
             // A request that is being cancelled holds the queue until its rollback is done.
@@ -56,7 +56,7 @@ pub(super) fn admit(context: &Context, request: &OpsRequest) -> Result<Option<Di
     }
     match cluster.phase.as_deref() {
         None => context.lacks(Kind::Cluster, "Cluster status", "phase"),
-        Some("Running" | "Abnormal" | "Failed") => {}
+        Some(phase) if ACCEPTING_PHASES.contains(&phase) => {}
         Some(_) if request.force => {}
         Some(phase) => {
             let message = format!(

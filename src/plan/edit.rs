@@ -176,10 +176,12 @@ fn check<'a>(
     if let Some((.., first_path)) = resized.first() {
         match bounds(context, is_legacy, after, false) {
             Ok(bounds) => {
-                let mut from = after.clone();
                 for (had, has, path) in resized {
-                    from.spec.shape.replicas = had.unwrap_or(0);
-                    found.extend(bounds.check_replicas(&from, has, has).map(|fault| fault.at(None, path)));
+                    found.extend(
+                        bounds
+                            .check_replicas(after, Some(had.unwrap_or(0)), has, has)
+                            .map(|fault| fault.at(None, path)),
+                    );
                 }
             }
             Err(missing) => found.push(missing.at(None, first_path)),

@@ -166,7 +166,7 @@ impl<'e> Effect<'e> {
             return Ok(());
         }
         let knows_claims = self.context.knows_all(Kind::PersistentVolumeClaim)
-            || self.context.objects.has_claims_of(workload.name);
+            || self.context.objects.has_claims_of(workload.name, self.context.namespace);
         let mut is_guess = false;
         let (before, after) = (&workload.before.layout, &workload.after.layout);
         let sizes = [before, after].map(|layout| layout.group(&group.template).map(|group| group.wanted));

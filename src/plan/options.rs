@@ -1,5 +1,6 @@
 use serde::Deserialize;
 
+use crate::Release;
 use crate::api::Kind;
 
 /// How to plan.
@@ -16,6 +17,12 @@ pub struct Options {
     pub allow: Vec<String>,
     /// Add every pod of each Cluster to the report, as runs of ordinals.
     pub pod_map: bool,
+    /// The release of KubeBlocks to plan for, such as `1.0`, `0.9.5` or `main`.
+    #[cfg_attr(feature = "wasm", tsify(type = "string"))]
+    pub release: Option<Release>,
+    /// The releases of the operators that were found in a live cluster. `release` overrides them.
+    #[serde(skip)]
+    pub installed: Vec<Release>,
     /// Kinds of which the input holds all that exist, as when read from a live cluster. An absent
     /// object of such a kind is absent, instead of unchecked.
     #[serde(skip)]

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::map::ClusterMap;
 use crate::api::{Component, Quantity};
-use crate::diagnostic::{Diagnostic, Source};
+use crate::diagnostic::{Code, Diagnostic, Source};
 
 /// The plan of every change in the input.
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
@@ -77,6 +77,10 @@ pub struct Plan {
     pub aborts: Vec<String>,
     /// Errors, the deciding one first, then warnings, then notes.
     pub diagnostics: Vec<Diagnostic>,
+    /// The denied codes that could not be judged for lack of input; empty if `unchecked` is allowed.
+    #[cfg_attr(feature = "wasm", tsify(type = "string[]"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
+    pub unjudged: Vec<Code>,
     /// A request's components in its order, or those that an edit changes; empty if refused.
     pub components: Vec<ComponentPlan>,
     /// The sum over `components`.

@@ -11,7 +11,8 @@ use super::{admission, backup, overlap};
 use crate::api::{Component, Direction, Entry, Kind, Limits, OpsRequest, Spelling};
 use crate::diagnostic::wording::{did_you_mean, joined, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::validate::scaling::{Bounds, Target};
+use crate::validate::limits::Bounds;
+use crate::validate::scaling::Target;
 use crate::validate::{definition_of, sharding_definition_of};
 
 /// How far a request has come.
@@ -172,11 +173,7 @@ pub(super) fn bounds<'a>(
     if let Some(missing) = context.rely_on(lookup, kind, component) {
         return Err(Box::new(missing));
     }
-    let declaring = lookup.found().filter(|definition| definition.limits.is_some());
-    Ok(Bounds {
-        limits: lookup.limits().unwrap_or(default),
-        definition: declaring.map(|definition| definition.name.as_str()),
-    })
+    Ok(Bounds::of(lookup, default))
 }
 
 /// The checks made as a request is applied, and the spec that each entry leads to.

@@ -1,6 +1,7 @@
 //! Rules for requests and Clusters.
 
 mod definitions;
+pub(crate) mod limits;
 mod pattern;
 pub(crate) mod scaling;
 pub mod schema;

@@ -4,65 +4,11 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use crate::api::{Component, Direction, Entry, Limits, Side, count_by_group};
+use super::limits::Bounds;
+use crate::api::{Component, Direction, Entry, Side, count_by_group};
 use crate::diagnostic::wording::{counted, did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instances::Layout;
-
-/// The limits that hold for an entry, and where they come from.
-#[derive(Clone, Copy)]
-pub(crate) struct Bounds<'a> {
-    pub limits: Limits,
-    /// The definition that declares them, if they are not the defaults.
-    pub definition: Option<&'a str>,
-}
-
-impl Bounds<'_> {
-    /// The refusal of a change that takes the component down to `lowest` or up to `highest` replicas.
-    pub fn check_replicas(self, component: &Component, lowest: i64, highest: i64) -> Option<Diagnostic> {
-        let (code, count, relation, limit) = if lowest < self.limits.min {
-            (Code::BELOW_MIN_REPLICAS, lowest, "below the minimum", self.limits.min)
-        } else if highest > self.limits.max {
-            (Code::ABOVE_MAX_REPLICAS, highest, "above the maximum", self.limits.max)
-        } else {
-            return None;
-        };
-        let from = component.spec.shape.replicas;
-        let message = format!(
-            "{} would go from {from} to {}, {relation} of {limit}{}",
-            component.title(),
-            counted(count, "replica"),
-            self.origin()
-        );
-        let help = if count == 0 {
-            "To run no pods and keep the data, send a Stop request instead.".to_owned()
-        } else {
-            format!("Stay between {} and {} replicas.", self.limits.min, self.limits.max)
-        };
-        Some(Diagnostic::new(code, message, help))
-    }
-
-    pub fn check_shards(self, component: &Component, shards: i64) -> Option<Diagnostic> {
-        let Limits { min, max } = self.limits;
-        (shards < min || shards > max).then(|| {
-            let message = format!(
-                "{} cannot have {}: the limits are {min} to {max}{}",
-                component.title(),
-                counted(shards, "shard"),
-                self.origin()
-            );
-            Diagnostic::new(
-                Code::SHARDS_OUT_OF_RANGE,
-                message,
-                "`shards` is the new total, not a change. Choose one within the limits.",
-            )
-        })
-    }
-
-    fn origin(self) -> String {
-        self.definition.map_or_else(String::new, |name| format!(" that definition {} sets", quoted(name)))
-    }
-}
 
 /// One resolved entry and the component that it names.
 pub(crate) struct Target<'a> {
@@ -197,8 +143,18 @@ impl Target<'_> {
             Diagnostic::new(Code::TEMPLATE_CHANGES_EXCEED_TOTAL, message, help)
         } else {
             let mut fault = match direction {
-                Direction::In => bounds.check_replicas(self.component, shape.replicas - changes, i64::MIN),
-                Direction::Out => bounds.check_replicas(self.component, i64::MAX, shape.replicas + changes),
+                Direction::In => bounds.check_replicas(
+                    self.component,
+                    Some(shape.replicas),
+                    shape.replicas - changes,
+                    i64::MIN,
+                ),
+                Direction::Out => bounds.check_replicas(
+                    self.component,
+                    Some(shape.replicas),
+                    i64::MAX,
+                    shape.replicas + changes,
+                ),
             }?;
             if self.entry.scale_in.is_some() && self.entry.scale_out.is_some() {
                 fault.help =

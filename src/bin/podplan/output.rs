@@ -55,6 +55,9 @@ pub struct PolicyArgs {
     /// Silence a warning or note; `warnings` stands for every warning
     #[arg(long, value_name = "CODE|warnings", value_delimiter = ',')]
     pub allow: Vec<String>,
+    /// The release of KubeBlocks: 0.7, 0.8, 0.9, 1.0, 1.1, main, or a full version such as 1.0.1
+    #[arg(long, value_name = "RELEASE")]
+    pub release: Option<podplan::Release>,
 }
 
 impl PolicyArgs {
@@ -63,6 +66,7 @@ impl PolicyArgs {
         let mut options = Options::default();
         options.deny.clone_from(&self.deny);
         options.allow.clone_from(&self.allow);
+        options.release = self.release;
         options
     }
 }

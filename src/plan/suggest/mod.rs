@@ -18,7 +18,7 @@ use target::Wish;
 use super::context::{Budget, Context, Memory, Refusal};
 use super::present::Present;
 use super::{Options, Plan, Report, edit, patch};
-use crate::api::{Cluster, Component, Meta, Objects, OpsRequest};
+use crate::api::{Cluster, Component, Meta, Objects, OpsRequest, can_share_namespace};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Policy};
 use crate::input::{Input, to_yaml};
@@ -155,9 +155,8 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     Ok(())
 }
 
-/// A missing namespace, on either side, matches any.
 fn is_in(object: &Meta, namespace: Option<&String>) -> bool {
-    object.namespace.as_ref().zip(namespace).is_none_or(|(own, wanted)| own == wanted)
+    can_share_namespace(object.namespace.as_deref(), namespace.map(String::as_str))
 }
 
 fn invalid(message: String, help: &str) -> Refusal {

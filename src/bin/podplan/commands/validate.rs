@@ -2,7 +2,6 @@
 
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use podplan::Severity;
 use podplan::diagnostic::wording::counted;
 use podplan::input::to_yaml;
@@ -25,9 +24,6 @@ pub struct Args {
     source: SourceArgs,
     #[command(flatten)]
     output: OutputArgs<Format>,
-    /// Judge apps.kubeblocks.io/v1alpha1 objects by this release of KubeBlocks alone
-    #[arg(long, value_parser = release_parser())]
-    release: Option<Release>,
     /// Compare every update with the present state, not with the accepted one before it
     #[arg(long)]
     each: bool,
@@ -38,15 +34,13 @@ pub struct Args {
     policy: PolicyArgs,
 }
 
-fn release_parser() -> impl TypedValueParser<Value = Release> {
-    PossibleValuesParser::new(["0.7", "0.9"])
-        .map(|name| if name == "0.7" { Release::V0_7 } else { Release::V0_9 })
-}
-
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let read = args.source.read()?;
     let mut options = Options::default();
-    options.release = args.release;
+    options.release = args
+        .policy
+        .release
+        .map(|release| if release < podplan::Release::V0_8 { Release::V0_7 } else { Release::V0_9 });
     options.each = args.each;
     options.defaults = args.defaults;
     options.deny = args.policy.deny;
