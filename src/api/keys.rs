@@ -1,4 +1,4 @@
-//! Labels and annotations that KubeBlocks sets or reads.
+//! Labels, annotations and phrases that KubeBlocks sets or reads.
 
 /// Label: the Cluster that an object belongs to.
 pub const INSTANCE: &str = "app.kubernetes.io/instance";
@@ -22,3 +22,7 @@ pub const IGNORE_VALIDATION: &str = "apps.kubeblocks.io/ignore-strict-horizontal
 pub const QUEUE_END: &str = "operations.kubeblocks.io/queue-end-time";
 /// Annotation on a claim template: the start of its claims' names.
 pub const PVC_NAME_PREFIX: &str = "apps.kubeblocks.io/pvc-name-prefix";
+/// A component's message in a request while its Restores run.
+pub(crate) const RESTORING: &str = "Restore Data In Progress";
+/// Its message once its counts are written after a restore. KubeBlocks reads it as state.
+pub(crate) const RESTORED: &str = "Restore Data Completed";

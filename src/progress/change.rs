@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Workloads;
 use super::applied::Mark;
+pub(crate) use crate::api::keys::{RESTORED, RESTORING};
 use crate::api::object::{condition, label, text};
 use crate::api::{Cluster, Component, InstanceSet, OpsRequest, Phase, Shard, WorkloadSpec, keys};
 use crate::diagnostic::wording::quoted;
@@ -15,10 +16,6 @@ use crate::plan::{MAX_LISTED_PODS, derive};
 /// How the message of the `HorizontalScaling` condition starts when podplan took the snapshot. It is
 /// written with the snapshot and read back, so it must never change.
 pub(crate) const OWN_SNAPSHOT: &str = "podplan is scaling Cluster";
-/// A component's message while its Restores run.
-pub(crate) const RESTORING: &str = "Restore Data In Progress";
-/// A component's message once its counts are written after a restore. KubeBlocks reads it as state.
-pub(crate) const RESTORED: &str = "Restore Data Completed";
 
 /// One entry of a request.
 #[derive(Debug)]

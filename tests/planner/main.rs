@@ -10,5 +10,6 @@ mod dialects;
 mod fixtures;
 mod hazards;
 mod reading;
+mod redaction;
 mod remarks;
 mod suggestions;
