@@ -190,7 +190,7 @@
   summary: A document looks like a Cluster or a request, but is not read as one.
   details: |
     Objects of other kinds are passed over in silence. This one has a KubeBlocks field under a wrong `kind`,
-    `apiVersion` or `spec.type`, or is no object at all.
+    `apiVersion` or `spec.type`, lacks `kind` or `apiVersion` as the items of a `PodList` do, or is no object at all.
     From `suggest` it is a note on a change that the goal does not build on.
   sample:
     component: {}

@@ -12,6 +12,13 @@ pub fn to_yaml(value: &Value) -> String {
     text
 }
 
+/// One line of comment, which nothing in `text` can end.
+pub fn to_yaml_comment(text: &str) -> String {
+    let mut comment = String::from("# ");
+    text.chars().for_each(|character| write_character(&mut comment, character));
+    comment + "\n"
+}
+
 /// Writes a value whose first line is already indented.
 fn write_value(text: &mut String, value: &Value, indent: usize) {
     let start_line =
@@ -57,11 +64,11 @@ fn write_value(text: &mut String, value: &Value, indent: usize) {
 }
 
 fn write_text(text: &mut String, string: &str) {
-    let is_date = string.len() >= 8 && string.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
     let is_plain = string.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '/')
         && string.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._/".contains(&byte))
         && scalar::resolve(string).is_none()
-        && !is_date;
+        // Readers differ on what is a number or a date, so all that resembles one is quoted.
+        && !scalar::resembles_number(string);
     if is_plain {
         return text.push_str(string);
     }
@@ -69,19 +76,18 @@ fn write_text(text: &mut String, string: &str) {
     for character in string.chars() {
         match character {
             '"' | '\\' => text.extend(['\\', character]),
-            '\n' => text.push_str("\\n"),
-            // YAML 1.1 breaks lines at the two separators, and forbids the rest.
-            '\u{2028}'
-            | '\u{2029}'
-            | '\u{feff}'
-            | '\u{fffe}'
-            | '\u{ffff}'
-            | '\0'..='\x1f'
-            | '\x7f'..='\u{9f}' => {
-                text.push_str(&format!("\\u{:04x}", u32::from(character)));
-            }
-            _ => text.push(character),
+            _ => write_character(text, character),
         }
     }
     text.push('"');
+}
+
+fn write_character(text: &mut String, character: char) {
+    // YAML 1.1 breaks lines at the two separators, and forbids the rest.
+    let is_special = matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    match character {
+        '\n' => text.push_str("\\n"),
+        _ if is_special || character.is_control() => *text += &format!("\\u{:04x}", u32::from(character)),
+        _ => text.push(character),
+    }
 }

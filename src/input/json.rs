@@ -1,56 +1,44 @@
 //! JSON goes through the YAML parser, for its positions. This is where the two differ.
 
+use std::borrow::Cow;
+
 use serde::de::IgnoredAny;
 
 /// In characters. YAML allows 1,024, and the parser holds back this much text to find a key's end.
-pub(super) const LONGEST_KEY: usize = 1 << 20;
-/// The last 256 code points, all private, stand in for the characters that YAML forbids.
-const STAND_INS: u32 = 0x10_ff00;
+pub(super) const LONGEST_KEY: usize = 1 << 16;
+/// The characters that `\uXXXX` takes beyond the one that it stands for.
+pub(super) const ESCAPE_GROWTH: usize = 5;
 
-/// Cuts JSON objects that follow each other without `---`, as `jq` prints them; else gives the whole.
-pub(super) fn pieces(text: &str) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    let mut rest = text;
-    while rest.trim_start().starts_with('{') {
-        let Some((piece, after)) = split_first(rest) else { break };
-        if !after.trim_start().starts_with('{') {
-            break;
-        }
-        pieces.push(piece);
-        rest = after;
+/// Splits off a first document that is JSON. The next may follow without `---`, as `jq` prints them.
+pub(super) fn split_first(text: &str) -> Option<(&str, &str)> {
+    let start = text.trim_start();
+    let json = start.strip_prefix("---").unwrap_or(start).trim_start();
+    if !json.starts_with(['{', '[']) {
+        return None;
     }
-    pieces.push(rest);
-    pieces
-}
-
-/// Whether the first document is a JSON object or list.
-pub(super) fn starts(text: &str) -> bool {
-    let text = text.strip_prefix("---").unwrap_or(text).trim_start();
-    text.starts_with(['{', '[']) && split_first(text).is_some()
-}
-
-fn split_first(text: &str) -> Option<(&str, &str)> {
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let mut stream = serde_json::Deserializer::from_str(json).into_iter::<IgnoredAny>();
     stream.next()?.ok()?;
-    Some(text.split_at(stream.byte_offset()))
+    let (first, rest) = text.split_at(text.len() - json.len() + stream.byte_offset());
+    let next = rest.trim_start();
+    let is_at_line_start = rest[..rest.len() - next.len()].ends_with('\n');
+    let is_separated = is_at_line_start && next.starts_with("---");
+    (next.is_empty() || next.starts_with('{') || is_separated).then_some((first, rest))
 }
 
-/// Swaps a character that only JSON allows for one that YAML does, so that no position moves.
-pub(super) fn mask(character: char) -> char {
-    match character {
-        '\x7f'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => {
-            char::from_u32(u32::from(character) | STAND_INS).unwrap_or(character)
+/// JSON with escapes for the characters that YAML forbids, and the character index of each escape.
+pub(super) fn as_yaml(json: &str) -> (Cow<'_, str>, Vec<usize>) {
+    let is_forbidden = |character| matches!(character, '\x7f'..='\u{9f}' | '\u{fffe}' | '\u{ffff}');
+    if !json.contains(is_forbidden) {
+        return (json.into(), Vec::new());
+    }
+    let (mut yaml, mut escapes) = (String::new(), Vec::new());
+    for (index, character) in json.chars().enumerate() {
+        if is_forbidden(character) {
+            escapes.push(index + escapes.len() * ESCAPE_GROWTH);
+            yaml += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            yaml.push(character);
         }
-        _ => character,
     }
-}
-
-/// Undoes `mask`.
-pub(super) fn unmask(character: char) -> char {
-    match character {
-        '\u{10ff7f}'..='\u{10ff9f}' => char::from(character as u8),
-        '\u{10fffe}' => '\u{fffe}',
-        '\u{10ffff}' => '\u{ffff}',
-        _ => character,
-    }
+    (yaml.into(), escapes)
 }

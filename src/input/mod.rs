@@ -1,5 +1,6 @@
 //! From text to objects, with the position of every field, and back.
 
+mod breaks;
 mod emit;
 mod json;
 mod redact;
@@ -13,7 +14,7 @@ use serde_json::Value;
 use crate::api::{Kind, Objects};
 use crate::diagnostic::wording::{nearest, quoted};
 use crate::diagnostic::{Code, Diagnostic, Severity, Source, has_errors};
-pub use emit::to_yaml;
+pub use emit::{to_yaml, to_yaml_comment};
 pub(crate) use redact::is_redacted;
 pub use redact::{Redacted, redact, redact_object};
 use spans::Spans;
@@ -161,8 +162,9 @@ impl Input {
                 let mut origins = origin.map(|(file, spans)| (file, spans.children.into_vec().into_iter()));
                 for mut item in items {
                     for (key, default) in &inherited {
-                        item.as_object_mut()
-                            .map(|fields| fields.entry(*key).or_insert_with(|| default.clone()));
+                        if item.is_object() && is_unset(&item[key]) {
+                            item[key] = default.clone();
+                        }
                     }
                     let origin = origins.as_mut().and_then(|(file, spans)| Some((*file, spans.next()?)));
                     self.add_document(item, origin);
@@ -170,7 +172,11 @@ impl Input {
             }
             value => {
                 let index = self.documents.len();
-                let ignored = why_ignored(&value).filter(|_| self.diagnostics.len() < 100);
+                // Of a list's items that all lack their type, the first speaks for the rest.
+                let is_untyped = |value: &Value| missing_type(value).is_some();
+                let is_said =
+                    is_untyped(&value) && self.documents.last().is_some_and(|last| is_untyped(&last.value));
+                let ignored = why_ignored(&value).filter(|_| !is_said && self.diagnostics.len() < 100);
                 self.objects.add(&value, Some(index));
                 self.documents.push(Document { value, origin });
                 if let Some(mut ignored) = ignored {
@@ -262,6 +268,22 @@ pub fn too_large(file: &str) -> Diagnostic {
     )
 }
 
+fn is_unset(field: &Value) -> bool {
+    field.is_null() || field == ""
+}
+
+/// What a named object, or a list of them, lacks of its type.
+fn missing_type(value: &Value) -> Option<&'static str> {
+    let is_named = |object: &Value| object["metadata"]["name"].is_string();
+    match (is_unset(&value["apiVersion"]), is_unset(&value["kind"])) {
+        _ if !is_named(value) && !is_named(&value["items"][0]) => None,
+        (true, true) => Some("`apiVersion` and `kind`"),
+        (true, false) => Some("`apiVersion`"),
+        (false, true) => Some("`kind`"),
+        (false, false) => None,
+    }
+}
+
 /// Other kinds are passed over in silence, but a near miss is most likely a mistake.
 fn why_ignored(value: &Value) -> Option<Diagnostic> {
     let ignored = |path: &str, message: String, help: String| {
@@ -273,6 +295,13 @@ fn why_ignored(value: &Value) -> Option<Diagnostic> {
     }
     if Kind::of(value).is_some() {
         return None;
+    }
+    if let Some(missing) = missing_type(value) {
+        let message =
+            format!("this object lacks {missing}, so it is ignored, as are any like it that follow");
+        let help = "Give each object `apiVersion` and `kind`. The items of a list such as `PodList` have \
+                    neither, so give the whole list, with its own.";
+        return ignored("", message, help.into());
     }
     let api_version = value["apiVersion"].as_str().unwrap_or_default();
     let kind = value["kind"].as_str().unwrap_or_default();

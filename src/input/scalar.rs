@@ -12,13 +12,23 @@ pub(super) fn resolve(text: &str) -> Option<Value> {
         "false" | "False" | "FALSE" | "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => {
             Some(false.into())
         }
-        _ if text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => number(text),
+        _ if resembles_number(text) => number(text),
         _ => None,
     }
 }
 
+/// Whether text has only the characters of numbers and dates. A version such as `8.0.30` is neither.
+pub(super) fn resembles_number(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first))
+        && text.bytes().all(|byte| byte.is_ascii_hexdigit() || b"+-._xXoO".contains(&byte))
+        && text.matches('.').count() < 2
+}
+
 fn number(text: &str) -> Option<Value> {
-    if !text.bytes().all(|byte| byte.is_ascii_hexdigit() || b"+-._xXoO".contains(&byte)) {
+    // After a leading point, kubectl takes an underscore only between digits.
+    let is_digit = |character: char| character.is_ascii_digit();
+    let joins_digits = |(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit);
+    if text.starts_with('.') && !text.match_indices('_').all(joins_digits) {
         return None;
     }
     let text = text.replace('_', "");
@@ -30,7 +40,9 @@ fn number(text: &str) -> Option<Value> {
         [b'0', _, ..] => (unsigned, 8),
         _ => (unsigned, 10),
     };
-    if let Some(whole) = i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['+', '-'])) {
+    // kubectl reads `0b-1` as -1.
+    let has_fitting_sign = text.starts_with("0b") || !digits.starts_with(['+', '-']);
+    if let Some(whole) = i64::from_str_radix(digits, radix).ok().filter(|_| has_fitting_sign) {
         return Some(if text.starts_with('-') { -whole } else { whole }.into());
     }
     let number = decimal(&text)?;

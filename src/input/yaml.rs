@@ -1,11 +1,12 @@
 //! Builds values and their positions from the parser's events, as kubectl would read them.
 
-use std::borrow::Cow;
+use std::collections::VecDeque;
 
 use granit_parser::{Event, Marker, Parser, ScalarStyle};
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
+use super::breaks::OldBreak;
 use super::spans::{Span, Spans};
 use super::{File, MAX_BYTES, MAX_DEPTH, MAX_NODES, json, scalar, syntax};
 use crate::diagnostic::wording::quoted;
@@ -58,10 +59,12 @@ struct Reader<'f> {
     anchors: IndexMap<usize, Node>,
     /// The character indexes of what takes two UTF-16 units, in the text being parsed.
     wide_characters: Vec<usize>,
+    /// The character indexes of the escapes that were put into that text.
+    escapes: Vec<usize>,
+    /// Its line breaks of YAML 1.1 that the parser has yet to pass.
+    old_breaks: VecDeque<OldBreak>,
     /// The lines, and the columns of its first line, that stand before that text.
     offset: (u32, u32),
-    /// Whether that text is being read with what only JSON allows.
-    is_json: bool,
 }
 
 type Events<'t> = Parser<'t, granit_parser::StrInput<'t>>;
@@ -74,38 +77,34 @@ pub(super) fn parse(file: &File, budget: &mut Budget) -> Parsed {
         parsed: Parsed::default(),
         anchors: IndexMap::new(),
         wide_characters: Vec::new(),
+        escapes: Vec::new(),
+        old_breaks: VecDeque::new(),
         offset: (0, 0),
-        is_json: false,
     };
-    if let Err(error) = json::pieces(&file.text).into_iter().try_for_each(|text| reader.read_piece(text)) {
+    if let Err(error) = reader.read_file() {
         reader.parsed = Parsed { documents: Vec::new(), diagnostics: vec![*error] };
     }
     reader.parsed
 }
 
 impl Reader<'_> {
-    /// What only JSON allows is rare and costs more to read, so it gets a second try.
-    fn read_piece(&mut self, text: &str) -> Outcome<()> {
-        let (budget, documents, warnings) =
-            (*self.budget, self.parsed.documents.len(), self.parsed.diagnostics.len());
-        self.is_json = false;
-        match self.read_text(text) {
-            Err(error)
-                if ![Code::INPUT_TOO_LARGE, Code::NESTING_TOO_DEEP, Code::TOO_MANY_ALIASES]
-                    .contains(&error.code)
-                    && json::starts(text) =>
-            {
-                (*self.budget, self.is_json) = (budget, true);
-                self.parsed.documents.truncate(documents);
-                self.parsed.diagnostics.truncate(warnings);
-                self.anchors.clear();
-                self.read_text(text)
-            }
-            outcome => outcome,
+    fn read_file(&mut self) -> Outcome<()> {
+        let mut rest = self.file.text.as_str();
+        while let Some((first, after)) = json::split_first(rest) {
+            let text;
+            (text, self.escapes) = json::as_yaml(first);
+            self.read_text(&text, Some(json::LONGEST_KEY))?;
+            let lines = first.matches('\n').count() as u32;
+            let columns = first.rsplit('\n').next().unwrap_or_default().encode_utf16().count() as u32;
+            self.offset = (self.offset.0 + lines, columns + if lines == 0 { self.offset.1 } else { 0 });
+            rest = after;
         }
+        self.escapes.clear();
+        self.old_breaks = OldBreak::all_in(rest);
+        self.read_text(rest, None)
     }
 
-    fn read_text(&mut self, text: &str) -> Outcome<()> {
+    fn read_text(&mut self, text: &str, longest_key: Option<usize>) -> Outcome<()> {
         self.wide_characters.clear();
         if !text.is_ascii() {
             let wide = text.chars().enumerate().filter(|(_, character)| character.len_utf16() == 2);
@@ -113,14 +112,11 @@ impl Reader<'_> {
         }
         // The parser looks ahead, and would otherwise blame unclosed brackets before their depth.
         let mut options = granit_parser::options! { flow_nesting_limit: MAX_DEPTH };
-        let masked = self.is_json.then(|| text.chars().map(json::mask).collect::<String>());
-        if self.is_json {
-            options.simple_key_max_lookahead = json::LONGEST_KEY;
-        }
-        let mut events = Parser::new_from_str_with_options(masked.as_deref().unwrap_or(text), options);
+        options.simple_key_max_lookahead = longest_key.unwrap_or(options.simple_key_max_lookahead);
+        let mut events = Parser::new_from_str_with_options(text, options);
         loop {
             match self.next(&mut events)? {
-                (Event::StreamEnd { .. }, _) => break,
+                (Event::StreamEnd { .. }, _) => return Ok(()),
                 (Event::StreamStart { .. } | Event::DocumentStart { .. }, _) => {}
                 (Event::DocumentEnd { .. }, _) => self.anchors.clear(),
                 (event, span) => {
@@ -131,28 +127,27 @@ impl Reader<'_> {
                 }
             }
         }
-        if text.len() < self.file.text.len() {
-            let lines = text.matches('\n').count() as u32;
-            let columns = text.rsplit('\n').next().unwrap_or_default().encode_utf16().count() as u32;
-            self.offset = (self.offset.0 + lines, columns + if lines == 0 { self.offset.1 } else { 0 });
-        }
-        Ok(())
-    }
-
-    fn text_of(&self, scalar: Cow<str>) -> String {
-        if self.is_json { scalar.chars().map(json::unmask).collect() } else { scalar.into_owned() }
     }
 
     fn position(&self, marker: &Marker) -> (u32, u32) {
-        let wide_before = |index: usize| self.wide_characters.partition_point(|wide| *wide < index);
-        let wide = wide_before(marker.index()) - wide_before(marker.index().saturating_sub(marker.col()));
+        let on_line = |indexes: &[usize]| {
+            let before = |end: usize| indexes.partition_point(|index| *index < end);
+            before(marker.index()) - before(marker.index().saturating_sub(marker.col()))
+        };
+        let column = (marker.col() + on_line(&self.wide_characters))
+            .saturating_sub(on_line(&self.escapes) * json::ESCAPE_GROWTH);
         let indent = if marker.line() == 1 { self.offset.1 } else { 0 };
-        (marker.line() as u32 + self.offset.0, (marker.col() + wide) as u32 + 1 + indent)
+        (marker.line() as u32 + self.offset.0, column as u32 + 1 + indent)
     }
 
-    fn next<'t>(&self, events: &mut Events<'t>) -> Outcome<(Event<'t>, Span)> {
+    fn next<'t>(&mut self, events: &mut Events<'t>) -> Outcome<(Event<'t>, Span)> {
         match events.next_event() {
             Some(Ok((event, span))) => {
+                while let Some(old) = self.old_breaks.pop_front_if(|old| old.index < span.end.index()) {
+                    if !old.is_within(&event, &span.start) {
+                        return Err(Box::new(old.refusal(self.file, self.offset.0)));
+                    }
+                }
                 Ok((event, Span { start: self.position(&span.start), end: self.position(&span.end) }))
             }
             Some(Err(error)) => {
@@ -183,7 +178,7 @@ impl Reader<'_> {
                 };
                 let size = Size { nodes: 1, bytes: value.len(), depth: 0 };
                 let typed = is_typed.then(|| scalar::resolve(&value)).flatten();
-                let value = typed.unwrap_or_else(|| Value::String(self.text_of(value)));
+                let value = typed.unwrap_or_else(|| Value::String(value.into_owned()));
                 (Node { value, spans: Spans { value: span, ..Spans::default() }, size }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
@@ -238,7 +233,7 @@ impl Reader<'_> {
                         return Err(Box::new(syntax::no_break_space(self.file, key_span)));
                     }
                     let is_merge = is_plain && value == "<<";
-                    (self.text_of(value), is_merge)
+                    (value.into_owned(), is_merge)
                 }
                 event => match self.read_node(events, event, key_span, depth)?.value {
                     Value::String(key) => (key, false),

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::ComponentPlan;
 use crate::api::{Component, write_shape, write_shards};
 use crate::diagnostic::wording::{listed, quoted};
-use crate::input::{is_redacted, to_yaml};
+use crate::input::{is_redacted, to_yaml, to_yaml_comment};
 
 pub(super) const REDACTED_SOURCE: &str =
     "the Cluster is redacted, so this patch would erase the fields that were left out";
@@ -87,9 +87,6 @@ fn summarise(plan: &ComponentPlan) -> String {
         let names: Vec<&String> = pods.iter().map(|pod| &pod.name).collect();
         parts.extend((!names.is_empty()).then(|| format!("{verb} {}", listed(&names))));
     }
-    format!(
-        "# {}: {}\n",
-        quoted(&plan.name),
-        if parts.is_empty() { "no pod changes".into() } else { parts.join("; ") }
-    )
+    let changes = if parts.is_empty() { "no pod changes".into() } else { parts.join("; ") };
+    to_yaml_comment(&format!("{}: {changes}", quoted(&plan.name)))
 }

@@ -22,7 +22,7 @@ mod text;
 
 pub use github::{github, github_diagnostics};
 pub use markdown::{markdown, markdown_diagnostics};
-pub use sarif::{sarif, sarif_diagnostics};
+pub use sarif::{sarif, sarif_diagnostics, sarif_diagnostics_in, sarif_in};
 pub use text::{TextOptions, text, text_diagnostics, text_plan};
 
 use crate::diagnostic::{Severity, Source};
@@ -32,14 +32,18 @@ use crate::diagnostic::{Severity, Source};
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if character.is_control() || reorders {
-            safe.extend(character.escape_default());
-        } else {
+        if is_printable(character) {
             safe.push(character);
+        } else {
+            safe.extend(character.escape_default());
         }
     }
     safe
+}
+
+/// Whether a character can neither move a terminal's cursor nor reorder its line.
+pub fn is_printable(character: char) -> bool {
+    !character.is_control() && !matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn severity_name(severity: Severity) -> &'static str {

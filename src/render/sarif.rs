@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::severity_name;
 use crate::diagnostic::{Code, Diagnostic, Source};
 use crate::explain::Catalogue;
+use crate::input::Input;
 use crate::plan::Report;
 
 const SCHEMA: &str =
@@ -15,32 +16,44 @@ const SCHEMA: &str =
 
 /// A SARIF log with a result for each diagnostic of a report.
 pub fn sarif(report: &Report) -> Value {
+    sarif_in(report, &Input::default())
+}
+
+/// The same, where what has no place of its own stands at the start of the input's first file.
+pub fn sarif_in(report: &Report, input: &Input) -> Value {
     let mut findings: Vec<_> = report.diagnostics.iter().map(|diagnostic| (diagnostic, None)).collect();
     for plan in &report.plans {
         findings.extend(plan.diagnostics.iter().map(|diagnostic| (diagnostic, plan.source.as_ref())));
     }
-    log(&findings)
+    log(&findings, input)
 }
 
 /// A SARIF log with a result for each diagnostic.
 pub fn sarif_diagnostics(diagnostics: &[Diagnostic]) -> Value {
-    log(&diagnostics.iter().map(|diagnostic| (diagnostic, None)).collect::<Vec<_>>())
+    sarif_diagnostics_in(diagnostics, &Input::default())
 }
 
-/// Each finding comes with the place to use if it has none: code scanning drops a result without one.
-fn log(findings: &[(&Diagnostic, Option<&Source>)]) -> Value {
+/// The same, where what has no place of its own stands at the start of the input's first file.
+pub fn sarif_diagnostics_in(diagnostics: &[Diagnostic], input: &Input) -> Value {
+    log(&diagnostics.iter().map(|diagnostic| (diagnostic, None)).collect::<Vec<_>>(), input)
+}
+
+/// Each finding comes with the place to use if it has none: GitHub rejects a log with one unplaced result.
+fn log(findings: &[(&Diagnostic, Option<&Source>)], input: &Input) -> Value {
+    let file = input.files().first().map(|file| file.name.clone()).unwrap_or_default();
+    let start = Source { file, line: 1, column: 1, end_line: 1, end_column: 1 };
     let codes: BTreeSet<Code> = findings.iter().map(|(diagnostic, _)| diagnostic.code).collect();
     static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::load);
     let rules: Vec<_> = codes.iter().map(|code| rule(*code, &CATALOGUE)).collect();
     let result = |(diagnostic, fallback): &(&Diagnostic, Option<&Source>)| {
         let message = format!("{}\n{}", diagnostic.message, diagnostic.help);
-        let locations: Vec<_> = diagnostic.source.as_ref().or(*fallback).map(location).into_iter().collect();
+        let source = diagnostic.source.as_ref().or(*fallback).unwrap_or(&start);
         json!({
             "ruleId": diagnostic.code,
             "ruleIndex": codes.iter().position(|code| *code == diagnostic.code),
             "level": severity_name(diagnostic.severity),
             "message": {"text": escape_message(message.trim_end())},
-            "locations": locations,
+            "locations": [location(source)],
             "properties": {"path": diagnostic.path, "pods": diagnostic.pods},
         })
     };
@@ -87,6 +100,7 @@ fn escape_message(text: &str) -> String {
 }
 
 fn uri(path: &str) -> String {
+    let path = if path.is_empty() { Input::UNNAMED } else { path };
     let mut uri = String::from(if path.starts_with('/') { "file://" } else { "" });
     for byte in path.bytes() {
         if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {

@@ -115,3 +115,17 @@ fn the_namespace_flag_places_objects_that_name_none() {
         (Some("prod"), "")
     );
 }
+
+#[test]
+fn a_pipe_in_a_folder_is_named_instead_of_opened() {
+    let folder = Folder::scaling(ADD_ONE);
+    let line =
+        "mkdir in && mkfifo in/pipe.yaml && ln -s /dev/zero in/zero.yaml && timeout 60 podplan plan -Rf .";
+    let outcome = folder.run(line);
+    assert_eq!(outcome.status, 2);
+    assert_contains(&outcome.stderr, "`in/pipe.yaml` cannot be read: it is a pipe");
+    assert_contains(&outcome.stderr, "`in/zero.yaml` cannot be read: it is a pipe");
+    let named =
+        folder.run("cat request.yaml > in/pipe.yaml & podplan plan -o json -f cluster.yaml -f in/pipe.yaml");
+    assert_eq!(named.pods("create"), ["demo-db-3"]);
+}

@@ -75,3 +75,39 @@ fn markdown_always_fits_in_a_comment() {
     assert_contains(&text, "The rest does not fit");
     assert_eq!(text.matches("```").count() % 2, 0);
 }
+
+#[test]
+fn a_sarif_result_without_a_place_of_its_own_still_has_a_location() {
+    let folder = Folder::scaling(TOO_MANY);
+    for (arguments, uri) in [
+        ("plan -f cluster.yaml", "cluster.yaml"),
+        ("plan -f cluster.yaml -f missing.yaml", "cluster.yaml"),
+        ("plan -f request.yaml --deny nonsense", "request.yaml"),
+        ("validate -f missing.yaml", "%3Cinput%3E"),
+    ] {
+        let log = folder.run(&format!("podplan {arguments} -o sarif")).json();
+        let place = &log["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+        assert_eq!(place["artifactLocation"]["uri"], uri, "{arguments}");
+        assert_eq!(place["region"]["startLine"], 1, "{arguments}");
+    }
+}
+
+#[test]
+fn no_output_lets_a_name_command_a_runner_or_a_terminal() {
+    let name = r#""::error::x\n::error::y\u2028\u009b2J\e[2J##[error]""#;
+    let cluster = CLUSTER.replace("demo", name) + "status: {phase: Running}\n";
+    let request = request(name, "scaleOut: {replicaChanges: 1}").replace("demo", name);
+    let folder = Folder::new().with("cluster.yaml", cluster).with("request.yaml", request);
+    let formats = ["plan", "plan -o json", "plan -o markdown", "status", "status -o json"];
+    for command in
+        formats.into_iter().chain(["validate", "convert", "simulate", "suggest --replicas 5 --as patch"])
+    {
+        let outcome = folder.run(&format!("podplan {command} -f ."));
+        let text = outcome.stdout + &outcome.stderr;
+        assert_contains(&text, "::error::x");
+        assert!(!text.lines().any(|line| line.trim_start().starts_with("::")), "{command}: {text}");
+        assert!(!text.contains(['\u{2028}', '\u{9b}', '\x1b']) && !text.contains("##["), "{command}: {text}");
+    }
+    let report = folder.run("podplan plan -o json -f .").json();
+    assert_eq!(report["plans"][0]["request"], "::error::x\n::error::y\u{2028}\u{9b}2J\x1b[2J##[error]");
+}

@@ -64,6 +64,10 @@ test("every SARIF log matches the OASIS schema, and has a result for each diagno
       codes,
       input,
     );
+    assert.ok(
+      log.runs[0].results.every(({ locations }) => locations[0].physicalLocation.artifactLocation.uri),
+      input,
+    );
     assert.equal(isValid({ ...log, version: "2.0.0" }), false);
   }
 });

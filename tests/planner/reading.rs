@@ -316,24 +316,37 @@ fn quantities_are_exact_and_canonical() {
 }
 
 #[test]
-fn redaction_leaves_out_all_that_no_plan_reads() {
-    let text = [
-        cluster("replicas: 2, env: [{name: PASSWORD, value: hunter2}], annotations: {token: hunter2}"),
-        object("v1", "Secret", "name: login", "stringData: {password: hunter2}"),
-        definition(
-            "db",
-            "lifecycleActions: {memberLeave: {exec: {command: [hunter2]}}}, vars: [{value: hunter2}]",
-        ),
-        request(
-            "scaleOut: {newInstances: [{name: a, env: [{value: hunter2}]}], fromBackup: {name: b, restoreEnv: [{value: hunter2}]}}",
-        ),
-        "# hunter2\n".into(),
-    ];
-    let redacted = podplan::redact(&Input::from_text(text.concat()));
-    assert!(
-        !redacted.text.contains("hunter2") && redacted.text.contains("memberLeave: {}"),
-        "{}",
-        redacted.text
-    );
-    assert_eq!(redacted.left_out, ["Secret/login"]);
+fn items_without_their_type_are_not_dropped_in_silence() {
+    let pod = |name: &str| json!({"metadata": {"name": name}, "status": {"phase": "Running"}});
+    let pods = json!([pod("demo-db-0"), pod("demo-db-1")]);
+    for (list, missing) in [
+        (pods.clone(), "`apiVersion` and `kind`"),
+        (json!({"apiVersion": "v1", "kind": "List", "items": pods}), "`apiVersion` and `kind`"),
+        (json!({"apiVersion": "v1", "items": pods}), "`kind`"),
+        (json!({"kind": "PodList", "items": pods}), "`apiVersion`"),
+    ] {
+        let input = Input::from_values([list]);
+        let [found] = input.diagnostics() else { panic!("{:?}", input.diagnostics()) };
+        assert_eq!(found.code, Code::OBJECT_IGNORED);
+        assert!(found.message.contains(&format!("lacks {missing},")), "{found:?}");
+    }
+    let blank = json!({"apiVersion": null, "kind": "", "metadata": {"name": "demo-db-0"}});
+    let input = Input::from_values([json!({"apiVersion": "v1", "kind": "PodList", "items": [blank]})]);
+    assert_eq!((&input.documents()[0].value["kind"], input.diagnostics()), (&json!("Pod"), &[][..]));
+    assert_eq!(Input::from_text("replicas: 3\nitems: [a]\n").diagnostics(), []);
+}
+
+#[test]
+fn no_field_hides_behind_a_line_break_that_only_kubectl_knows() {
+    for old in ['\u{85}', '\u{2028}', '\u{2029}'] {
+        for (hiding, line, column) in
+            [("a: 1 # note~b: 2\n", 1, 12), ("a: |\n  note~b: 2\n", 2, 7), ("#~a: 1", 1, 2)]
+        {
+            let found = complaint(&hiding.replace('~', &old.to_string()));
+            assert_eq!(place(&found), (Code::INVALID_SYNTAX, line, column), "{hiding}");
+        }
+        for plain in ["a: 'one~two'\n", "a: \"one~two\"\n", "a: |\n  one~  two\n", "a: 1 # note~\n"] {
+            assert_eq!(values(&plain.replace('~', &old.to_string())).len(), 1, "{plain}");
+        }
+    }
 }

@@ -91,8 +91,14 @@ impl Reader {
         let mut is_empty = true;
         for entry in walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
             match entry {
-                Ok(entry) if is_manifest(&entry) => self.add_file(entry.path()),
-                Ok(_) => continue,
+                Ok(entry) if !is_manifest(&entry) => continue,
+                // Opening a pipe waits for a writer, and a device may never end.
+                Ok(entry) if entry.path().metadata().is_ok_and(|found| !found.is_file()) => {
+                    let error = io::Error::other("it is a pipe, a socket or a device");
+                    let hint = "In a folder, only regular files are read; name a pipe with its own `-f`. ";
+                    self.refuse(&display_name(entry.path()), &error, hint);
+                }
+                Ok(entry) => self.add_file(entry.path()),
                 Err(error) => self.refuse(&display_name(error.path().unwrap_or(folder)), &error.into(), ""),
             }
             is_empty = false;

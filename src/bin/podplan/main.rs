@@ -8,7 +8,6 @@ mod live;
 mod output;
 mod webhook;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -25,8 +24,7 @@ const EXIT_STATUS: &str = "Exit status: 0 accepted, 1 refused or denied, 2 bad u
 
 fn main() -> ExitCode {
     Cli::parse().command.run().unwrap_or_else(|error| {
-        // With standard error closed there is no one left to tell.
-        let _ = writeln!(anstream::stderr(), "error: {error:#}");
+        output::eprint_error(&error);
         ExitCode::from(2)
     })
 }

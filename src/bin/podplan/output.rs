@@ -1,5 +1,8 @@
 //! What every command shares on the way out: formats, policy flags, streams and exit statuses.
 
+mod inert;
+
+use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -9,6 +12,9 @@ use console::Term;
 use podplan::render::{self, TextOptions};
 use podplan::{Diagnostic, Input, Options, Report};
 use serde::Serialize;
+
+use self::inert::InertJson;
+pub use self::inert::without_commands;
 
 /// Longer lines are hard to read, however wide the terminal.
 const WIDEST_TEXT: usize = 120;
@@ -94,8 +100,8 @@ pub fn print_report(format: Format, report: &Report, input: &Input, lists_all: b
         }
         Format::Json => print_json(report),
         Format::Markdown => print(&render::markdown(report)),
-        Format::Sarif => print_json(&render::sarif(report)),
-        Format::Github => print(&render::github(report)),
+        Format::Sarif => print_json(&render::sarif_in(report, input)),
+        Format::Github => print_commands(&render::github(report)),
     }
 }
 
@@ -120,8 +126,8 @@ pub fn print_diagnostics(
         Format::Json => print_json(answer),
         Format::Markdown if is_unreadable(diagnostics) => print(&render::markdown_diagnostics(diagnostics)),
         Format::Markdown => print(&with_summary(render::markdown_diagnostics(diagnostics))),
-        Format::Sarif => print_json(&render::sarif_diagnostics(diagnostics)),
-        Format::Github => print(&render::github_diagnostics(diagnostics)),
+        Format::Sarif => print_json(&render::sarif_diagnostics_in(diagnostics, input)),
+        Format::Github => print_commands(&render::github_diagnostics(diagnostics)),
     }
 }
 
@@ -143,13 +149,18 @@ pub fn text_options<S: anstream::stream::RawStream + IsTerminal>(stream: &S) -> 
 
 /// Writes to standard output, without ANSI styles unless it is a terminal that wants them.
 pub fn print(text: &str) -> anyhow::Result<()> {
+    print_commands(&without_commands(text))
+}
+
+/// Writes text that a CI runner is meant to act on.
+fn print_commands(text: &str) -> anyhow::Result<()> {
     let mut stream = anstream::stdout().lock();
     unless_closed(stream.write_all(text.as_bytes()).and_then(|()| stream.flush()))
 }
 
 /// Writes indented JSON to standard output.
 pub fn print_json(answer: &impl Serialize) -> anyhow::Result<()> {
-    let mut stream = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
+    let mut stream = InertJson(BufWriter::with_capacity(64 * 1024, io::stdout().lock()));
     let written = serde_json::to_writer_pretty(&mut stream, answer).map_err(io::Error::from);
     unless_closed(written.and_then(|()| writeln!(stream)).and_then(|()| stream.flush()))
 }
@@ -157,7 +168,14 @@ pub fn print_json(answer: &impl Serialize) -> anyhow::Result<()> {
 /// Writes to standard error.
 pub fn eprint(text: &str) {
     // With standard error closed there is no one left to tell.
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = anstream::stderr().write_all(without_commands(text).as_bytes());
+}
+
+/// Writes an error to standard error. It may quote a server or a file, so its further lines are indented.
+pub fn eprint_error(error: &impl Display) {
+    let message = format!("{error:#}");
+    let lines: Vec<_> = message.lines().map(|line| render::printable(line.trim_start())).collect();
+    eprint(&format!("error: {}\n", lines.join("\n  ")));
 }
 
 /// A reader that has seen enough, such as `head`, is no failure, and the verdict stays the exit status.

@@ -25,7 +25,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut text = HEADING.to_owned();
     for note in input.diagnostics() {
         // Whoever is handed the file should know what it lacks.
-        text += &format!("# {}: {}\n", note.code, note.message);
+        text += &podplan::input::to_yaml_comment(&format!("{}: {}", note.code, note.message));
     }
     text += &podplan::redact(&input).text;
     output::print(&text)?;

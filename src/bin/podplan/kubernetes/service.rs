@@ -2,8 +2,13 @@
 
 use std::io::{IsTerminal, stderr};
 
+use podplan::render::printable;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::field::MakeExt;
+use tracing_subscriber::fmt::format::debug_fn;
+
+use crate::output::without_commands;
 
 /// The logging flags.
 #[derive(Clone, Debug, clap::Args)]
@@ -33,7 +38,13 @@ impl Logs {
         let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(stderr).with_target(false);
         match self.log_format {
             LogFormat::Json => logs.json().flatten_event(true).with_span_list(false).init(),
-            LogFormat::Text => logs.with_ansi(stderr().is_terminal()).init(),
+            LogFormat::Text => {
+                let fields = debug_fn(|line, field, value| {
+                    let name = if field.name() == "message" { String::new() } else { format!("{field}=") };
+                    line.write_str(&without_commands(&printable(&format!("{name}{value:?}"))))
+                });
+                logs.with_ansi(stderr().is_terminal()).fmt_fields(fields.delimited(" ")).init();
+            }
         }
     }
 }
