@@ -4,7 +4,7 @@
 
 package: $(PACKAGE)
 
-$(PACKAGE): $(LIBRARY_SOURCES) scripts/build-package.sh scripts/order-functions.mjs | tools-wasm tools-node
+$(PACKAGE): $(LIBRARY_SOURCES) scripts/build-package.sh | tools-wasm
 	scripts/build-package.sh
 
 # Dated in the past, so that nothing takes it for the optimised build.

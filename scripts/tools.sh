@@ -7,7 +7,6 @@ cd "$(dirname "$0")/.."
 tools=${PODPLAN_TOOLS:?run this through make, which sets the tools folder and PATH}
 
 RUST=1.96.0
-WASM_PACK=0.14.0
 BINARYEN=121
 NODE=22.22.3
 KUBERNETES=1.34.3
@@ -46,19 +45,18 @@ need_rust() {
   at_least "$minimum" rustc --version &&
     [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] &&
     cargo clippy --version &>/dev/null && cargo fmt --version &>/dev/null ||
-    from_conda rust "rust=$RUST" "rust-src=$RUST" "rust-std-wasm32-unknown-unknown=$RUST"
+    from_conda rust "rust=$RUST" "rust-std-wasm32-unknown-unknown=$RUST"
   command -v cc >/dev/null || fail "install a C compiler (cc), which Rust links with."
 }
 
 need_wasm() {
-  at_least "$WASM_PACK" wasm-pack --version || from_conda wasm-pack "wasm-pack=$WASM_PACK"
   at_least "$BINARYEN" wasm-opt --version || from_conda binaryen "binaryen=$BINARYEN"
 
   # The command must be of exactly the crate's version, which conda-forge does not carry.
   local version
   version=$(sed -n 's/^wasm-bindgen = .*"=\([0-9.]*\)".*/\1/p' Cargo.toml)
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||
-    cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --force --root "$tools/wasm-bindgen"
+    cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --debug --force --root "$tools/wasm-bindgen"
 }
 
 need_fuzz() {

@@ -1,11 +1,12 @@
 //! Which pods of a component or shard exist, and how they are doing.
 
+use std::io::Read;
 use std::sync::Arc;
 
 use base64::Engine;
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
-use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+use ruzstd::decoding::StreamingDecoder;
 use serde_json::Value;
 
 use crate::api::object::{condition, is_being_deleted, items, label, later, name, text, time};
@@ -108,18 +109,14 @@ pub(crate) fn pod_names(revisions: &Value) -> Result<IndexSet<String>, &'static 
     let Some(packed) = revisions.get("zstd") else { return keys(revisions) };
     let frame =
         base64::engine::general_purpose::STANDARD.decode(text(packed)).map_err(|_| "is not base64")?;
-    // Block by block, because the streaming reader would bring the text of every error into the .wasm.
-    let (mut decoder, mut source) = (FrameDecoder::new(), frame.as_slice());
-    decoder.init(&mut source).map_err(|_| "is not a zstd frame")?;
+    let decoder = StreamingDecoder::new(frame.as_slice()).map_err(|_| "is not a zstd frame")?;
     let mut json = Vec::new();
-    while !decoder.is_finished() {
-        decoder
-            .decode_blocks(&mut source, BlockDecodingStrategy::UptoBlocks(1))
-            .map_err(|_| "is a damaged zstd frame")?;
-        json.extend(decoder.collect().unwrap_or_default());
-        if json.len() > MOST_REVISION_BYTES {
-            return Err("unpacks to more than the limit of 16 MiB");
-        }
+    decoder
+        .take(MOST_REVISION_BYTES as u64 + 1)
+        .read_to_end(&mut json)
+        .map_err(|_| "is a damaged zstd frame")?;
+    if json.len() > MOST_REVISION_BYTES {
+        return Err("unpacks to more than the limit of 16 MiB");
     }
     // Parsed, 16 MiB of nested values would take forty times that, and a map of names has none.
     if json.iter().filter(|byte| b"[{".contains(byte)).count() > usize::from(json.contains(&b'{')) {

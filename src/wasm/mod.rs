@@ -2,15 +2,12 @@
 
 mod boundary;
 mod convert;
+mod data;
 mod derived;
 mod options;
 mod plan;
+mod recovery;
 mod render;
 mod simulate;
 mod status;
 mod validate;
-
-/// As quick as the default is when compiled for speed, and smaller.
-#[cfg(target_arch = "wasm32")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -1,8 +1,7 @@
-use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{begin_answer, read_arguments, read_input, read_json, write, write_text};
-use super::options::options_from;
+use super::boundary::{read_arguments, read_input_with, write};
+use super::options;
 
 /// Says what each change in the input does. A refusal or malformed text is a report, not an exception.
 #[wasm_bindgen(unchecked_return_type = "Report")]
@@ -21,23 +20,13 @@ pub fn suggest(
     #[wasm_bindgen(unchecked_param_type = "Input")] input: &JsValue,
     #[wasm_bindgen(unchecked_param_type = "Goal | readonly Goal[]")] goal: &JsValue,
 ) -> JsValue {
-    let mut input = read_input(input);
-    let goals = read_json(goal).and_then(|goals| match goals {
-        Value::Array(goals) => goals.iter().map(options_from).collect(),
-        goal => Ok(vec![options_from(&goal)?]),
-    });
-    let goals = goals.unwrap_or_else(|diagnostic| {
-        input.add_diagnostic(*diagnostic);
-        Vec::new()
-    });
-    begin_answer();
+    let (input, goals) = read_input_with(input, options::read_one_or_more(goal));
     write(&crate::plan::suggest_all(&input, &goals))
 }
 
 /// Cuts the input down to what a plan reads, without Secrets or environment values, for sharing.
 #[wasm_bindgen(unchecked_return_type = "Redacted")]
 pub fn redact(#[wasm_bindgen(unchecked_param_type = "Input")] input: &JsValue) -> JsValue {
-    let input = read_input(input);
-    begin_answer();
-    write_text(&crate::redact(&input))
+    let (input, ()) = read_input_with(input, Ok(()));
+    write(&crate::redact(&input))
 }

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{read_arguments, write_text};
+use super::boundary::{read_arguments, write};
 use crate::diagnostic::Diagnostic;
 
 /// A plan as a pull-request comment.
@@ -25,7 +25,7 @@ pub fn render_markdown(
 ) -> JsValue {
     let (input, options) = read_arguments(input, options);
     let report = crate::plan(&input, &options);
-    write_text(&MarkdownPlan {
+    write(&MarkdownPlan {
         version: report.version,
         ok: report.ok,
         diagnostics: report.all_diagnostics().cloned().collect(),

@@ -20,6 +20,7 @@ const FORMS = {
     { ...cluster, metadata: { ...cluster.metadata, creationTimestamp: new Date(0), labels: undefined } },
     scaleIn[1],
   ],
+  "instances of a client's classes": scaleIn.map((object) => Object.assign(Object.create({ describe() {} }), object)),
   "text with a lone surrogate": `# \ud800\n${text}`,
 };
 
@@ -99,6 +100,78 @@ for (const [what, value] of Object.entries(UNUSABLE)) {
     assert.deepEqual(plan(scaleIn), expected);
   });
 }
+
+const withReplicas = (replicas) => ({ ...cluster, spec: { componentSpecs: [{ name: "mysql", replicas }] } });
+const errors = (answer) => answer.diagnostics.map(({ code, message }) => `${code}: ${message}`).join("\n");
+const readers = functions.filter(([name]) => name !== "phaseSets");
+
+const NOT_DATA = [
+  [Promise.resolve(3), /a Promise; await it/],
+  [runInNewContext("Promise.resolve(3)"), /a Promise; await it/],
+  [runInNewContext("new (class { then() {} toJSON() { return {}; } })"), /a Promise; await it/],
+  [new Map([["deny", ["warnings"]]]), /instance of Map/],
+  [new Set(["warnings"]), /instance of Set/],
+  [[1].values(), /instance of Array Iterator/],
+  [new Error("failed"), /instance of Error/],
+  [Buffer.from(text), /bytes; decode them/],
+  [new Date(Number.NaN), /an invalid Date/],
+  [Number.NaN, /is NaN/],
+  [Number.POSITIVE_INFINITY, /is infinite/],
+  [Number.NEGATIVE_INFINITY, /is infinite/],
+  [refuse, /a function/],
+  [Symbol("x"), /a symbol/],
+  [3n, /a bigint/],
+];
+
+test("what JSON would lose is an error wherever it stands in the input, for every function", () => {
+  for (const [value, problem] of NOT_DATA) {
+    for (const input of [value, [...scaleIn, value], [cluster, withReplicas(value)], { kind: "List", items: [value] }]) {
+      for (const [name, call] of readers) {
+        const answer = call(input, name === "suggest" ? { replicas: 2 } : undefined);
+        assert.equal(answer.ok, false, name);
+        assert.match(errors(answer), /^unreadable-input/, name);
+        assert.match(errors(answer), problem, name);
+      }
+    }
+  }
+  assert.match(errors(plan([cluster, withReplicas(Number.NaN)])), /`\[1\]\.spec\.componentSpecs\[0\]\.replicas` is NaN/);
+});
+
+test("options that are not plain data are an error, for every function", () => {
+  class Policy {
+    get deny() {
+      return ["warnings"];
+    }
+  }
+  const inherited = [new Policy(), Object.create({ deny: ["warnings"] }), true, "warnings"];
+  const wrong = NOT_DATA.flatMap(([value]) => [value, { deny: value }, { replicas: value }, { now: value }]);
+  for (const options of [...wrong, ...inherited]) {
+    for (const [name, call] of readers.filter(([each]) => each !== "redact")) {
+      const answer = call(scaleIn, options);
+      assert.equal(answer.ok, false, name);
+      assert.match(errors(answer), /^invalid-option/, name);
+    }
+  }
+});
+
+test("a wrong option is named, and null or undefined is the default", () => {
+  assert.match(errors(plan(scaleIn, { deny: "warnings" })), /`deny`: invalid type: string "warnings", expected a sequence/);
+  assert.match(errors(plan(scaleIn, { denny: [] })), /unknown field `denny`, expected one of .*`deny`/);
+  assert.deepEqual(plan(scaleIn, { deny: null, allow: undefined }), expected);
+  for (const options of [runInNewContext("({})"), Object.create(null)]) {
+    assert.equal(plan([cluster, cluster], Object.assign(options, { deny: ["nonsense"] })).ok, false);
+    assert.deepEqual(plan(scaleIn, Object.assign(options, { deny: [] })), expected);
+  }
+});
+
+test("a panic reaches the caller with its message, each time, and later calls answer", (context) => {
+  for (let round = 0; round < 3; round++) {
+    const parse = context.mock.method(JSON, "parse", refuse);
+    assert.throws(() => plan(scaleIn), { name: "RuntimeError", message: /panicked at src.*\nan answer is valid JSON/ });
+    parse.mock.restore();
+    assert.deepEqual(plan(scaleIn), expected);
+  }
+});
 
 test("a getter that calls back into the module is served", () => {
   const get = () => (plan(scaleIn).ok ? cluster.spec : undefined);

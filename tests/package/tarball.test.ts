@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -53,12 +52,9 @@ test("the package holds one .wasm, the licence, and no dependencies", () => {
   assert.deepEqual(readdirSync(join(project, "node_modules")).sort(), [".package-lock.json", "podplan"]);
 });
 
-const isLargerBuild = spawnSync(join(ROOT, "scripts/can-shrink-std.sh")).status !== 0;
-const skip = isLargerBuild && !process.env.CI && "this is not the pinned Rust with rust-src";
-
-test("the .wasm is at most 400 KB gzip", { skip }, () => {
+test("the .wasm is at most 650 KB gzip", () => {
   const { length } = gzipSync(readFileSync(join(installed, "pkg/wasm/podplan_bg.wasm")));
-  assert.ok(length <= 400_000, `${length} bytes`);
+  assert.ok(length <= 650_000, `${length} bytes`);
 });
 
 test("the package and the crate have one version", () => {
