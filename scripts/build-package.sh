@@ -22,7 +22,7 @@ done
 cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 
 wasm=$stage/web/podplan_bg.wasm
-[ "$profile" = dev ] || wasm-opt -Os --strip-debug --strip-producers "$wasm" -o "$wasm"
+[ "$profile" = dev ] || wasm-opt -Oz --strip-debug --strip-producers "$wasm" -o "$wasm"
 
 # Without this line TypeScript takes the glue's private declarations for exports.
 echo 'export {};' >>"$stage/nodejs/podplan.d.ts"

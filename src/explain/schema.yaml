@@ -137,9 +137,9 @@
 - code: release-dependent
   summary: Whether the object is accepted depends on the release of KubeBlocks.
   details: |
-    One of 0.7 and 0.9 refuses a field that the other has no rule against. Both serve `apps.kubeblocks.io/v1alpha1`,
-    so the object alone does not say which applies. Name yours with `--release`, and the warning either goes or
-    becomes an error. In a plan it is a note: the request and its Cluster are written for different releases.
+    One release refuses or drops a field that another takes, and the object alone does not say which applies: 0.7
+    and 0.9 share an `apiVersion`, as do 1.0, 1.1 and `main`. Name yours with `--release` to get its
+    verdict alone. In a plan it is a note: the request and its Cluster are written for different releases.
     From `suggest` it is a note that the change needs 0.9.
   sample:
     component: &legacy {componentDefRef: mysql}

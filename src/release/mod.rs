@@ -55,7 +55,7 @@ impl Release {
     /// The newest release that is no preview.
     pub const NEWEST_STABLE: Self = Self::V1_0;
 
-    const fn stable(major: u16, minor: u16, patch: u16) -> Self {
+    pub(crate) const fn stable(major: u16, minor: u16, patch: u16) -> Self {
         Self { version: [major, minor, patch], maturity: Maturity::Stable }
     }
 

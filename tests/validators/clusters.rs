@@ -21,6 +21,13 @@ fn with_sharding(fields: &str) -> Value {
     cluster(&format!("shardings: [{{name: part, shardingDef: parts, {fields}}}]"))
 }
 
+fn judged_by(release: &str, object: Value) -> Vec<String> {
+    let mut options = Options::default();
+    options.release = release.parse().ok();
+    let found = findings_with(&[object], &options);
+    found.iter().map(|finding| finding.replace(" spec.componentSpecs[0].", " .")).collect()
+}
+
 fn limited(min: u32, max: u32) -> Value {
     let spec = format!("spec: {{replicasLimit: {{minReplicas: {min}, maxReplicas: {max}}}}}");
     object(V1, "ComponentDefinition", "mysql-8.0", &spec)
@@ -47,9 +54,45 @@ fn each_fault_of_a_component_is_reported_at_its_field() {
         ("flatInstanceOrdinal: true, ordinals: {discrete: [-1]}", "error negative-ordinal .ordinals"),
         ("replicas: 0", "warning outside-default-limits .replicas"),
     ] {
-        assert_eq!(findings(&[with_component(fields)]), [expected.replace(" .", " spec.componentSpecs[0].")]);
+        assert_eq!(judged_by("main", with_component(fields)), [expected]);
     }
     assert_eq!(findings(&[with_component("replicas: 3.0, resources: {limits: {cpu: '0.5'}}")]), NONE);
+}
+
+#[test]
+fn each_release_has_fields_of_its_own() {
+    let action = "configs: [{name: a, reconfigure: {exec: {command: [reload]}}}]";
+    let (flag, peer) = ("configs: [{name: a, reconfigure: true}]", "serviceRefs: [{name: a, cluster: b}]");
+    for (fields, release, expected) in [
+        (action, "none", None),
+        (action, "1.0", None),
+        (action, "1.1", None),
+        (action, "main", Some("error wrong-type .configs[0].reconfigure")),
+        (flag, "none", Some("warning release-dependent .configs[0].reconfigure")),
+        (flag, "1.0", Some("error wrong-type .configs[0].reconfigure")),
+        (flag, "main", None),
+        (peer, "none", None),
+        (peer, "1.0.0", None),
+        (peer, "1.1", Some("warning unknown-field .serviceRefs[0].cluster")),
+        ("ordinals: {discrete: [4]}", "none", Some("warning release-dependent .ordinals")),
+        ("ordinals: {discrete: [4]}", "1.0", Some("warning unknown-field .ordinals")),
+        ("ordinals: {discrete: [4]}", "1.1.0-beta.3", None),
+        ("ordinals: {discrete: 4}", "1.1", Some("error wrong-type .ordinals.discrete")),
+        ("flatInstanceOrdinal: false", "none", None),
+        ("podUpgradePolicy: StrictInPlace", "1.0.1", Some("warning unknown-field .podUpgradePolicy")),
+        ("podUpgradePolicy: StrictInPlace", "1.0.9", None),
+        // The operator's rules see only what is stored.
+        ("replicas: 3, ordinals: {discrete: [1]}", "1.0", Some("warning unknown-field .ordinals")),
+    ] {
+        assert_eq!(judged_by(release, with_component(fields)), expected.as_slice(), "{fields} on {release}");
+    }
+}
+
+#[test]
+fn a_stored_cluster_shows_that_its_release_has_a_field() {
+    let mut stored = with_component("flatInstanceOrdinal: false");
+    stored["status"] = json!({"phase": "Running"});
+    assert_eq!(findings(&[stored, with_component("ordinals: {discrete: [4]}")]), NONE);
 }
 
 #[test]
@@ -60,7 +103,7 @@ fn an_unknown_field_names_the_nearest_one_or_its_release() {
             .clone()
     };
     assert!(help("replica: 3").starts_with("Did you mean `replicas`?"));
-    assert!(help("enabledLogs: []").starts_with("It belongs to KubeBlocks 0.7 and 0.9."));
+    assert!(help("enabledLogs: []").starts_with("It belongs to KubeBlocks 0.7, 0.8 and 0.9."));
 }
 
 #[test]
@@ -86,7 +129,7 @@ fn a_definition_is_named_by_all_components_or_by_a_topology() {
         ["error no-definition spec.componentSpecs[0]"]
     );
     assert_eq!(
-        findings(&[cluster("shardings: [{name: a, shards: 1}]")]),
+        findings(&[cluster("shardings: [{name: a, shards: 1, template: {}}]")]),
         ["error no-definition spec.shardings[0]"]
     );
     assert_eq!(findings(&[cluster("shardings: [{name: a, shards: 1, template: {componentDef: a}}]")]), NONE);
@@ -108,13 +151,17 @@ fn the_topology_has_to_exist_and_cover_every_part() {
     };
     assert_eq!(check("topology: solo, componentSpecs: [{name: db, replicas: 2}]"), NONE);
     assert_eq!(
-        check("topology: wide, componentSpecs: [{name: data-hot}], shardings: [{name: part, shards: 1}]"),
+        check(
+            "topology: wide, componentSpecs: [{name: data-hot}], shardings: [{name: part, shards: 1, template: {}}]"
+        ),
         NONE
     );
     assert_eq!(check("topology: none"), ["error unknown-topology spec.topology"]);
     assert_eq!(check("componentSpecs: [{name: db}]"), ["error unknown-topology spec.topology"]);
     assert_eq!(
-        check("topology: solo, componentSpecs: [{name: db-hot}], shardings: [{name: part, shards: 1}]"),
+        check(
+            "topology: solo, componentSpecs: [{name: db-hot}], shardings: [{name: part, shards: 1, template: {}}]"
+        ),
         ["error not-in-topology spec.componentSpecs[0].name", "error not-in-topology spec.shardings[0].name"]
     );
     // The topology gives the definition, and so the limits.
@@ -126,7 +173,9 @@ fn the_topology_has_to_exist_and_cover_every_part() {
 
 #[test]
 fn a_component_and_a_sharding_cannot_share_a_name() {
-    let both = cluster("clusterDef: a, componentSpecs: [{name: db}], shardings: [{name: db, shards: 1}]");
+    let both = cluster(
+        "clusterDef: a, componentSpecs: [{name: db}], shardings: [{name: db, shards: 1, template: {}}]",
+    );
     let report = validate(&Input::from_values([both]), &Options::default());
     assert_eq!(brief(&report.diagnostics), ["error duplicate-name spec.shardings[0].name"]);
     assert!(report.objects[0].admitted && !report.objects[0].ok);
@@ -150,19 +199,20 @@ fn shards_are_bounded_only_by_a_declared_limit() {
     let definition = |spec| object(V1, "ShardingDefinition", "parts", spec);
     let bounded =
         || definition("spec: {shardsLimit: {minShards: 2, maxShards: 4}, template: {compDef: mysql}}");
-    assert_eq!(findings(&[with_sharding("shards: 0"), definition("spec: {}")]), NONE);
-    assert_eq!(findings(&[with_sharding("shards: 4"), bounded()]), NONE);
+    assert_eq!(findings(&[with_sharding("shards: 0, template: {}"), definition("spec: {}")]), NONE);
+    assert_eq!(findings(&[with_sharding("shards: 4, template: {}"), bounded()]), NONE);
     assert_eq!(
-        findings(&[with_sharding("shards: 5"), bounded()]),
+        findings(&[with_sharding("shards: 5, template: {}"), bounded()]),
         ["error shards-out-of-range spec.shardings[0].shards"]
     );
     assert_eq!(
-        findings(&[with_sharding("shards: 2, shardTemplates: [{name: a, shards: 3}]")]),
+        judged_by("main", with_sharding("shards: 2, shardTemplates: [{name: a, shards: 3}]")),
         ["error shard-templates-exceed-shards spec.shardings[0].shards"]
     );
     // A shard template's replicas default to 1, whatever the sharding's template says.
-    let overridden =
-        with_sharding("shards: 2, template: {replicas: 2}, shardTemplates: [{name: a, shards: 1}]");
+    let overridden = with_sharding(
+        "shards: 2, template: {replicas: 2}, shardTemplates: [{name: a, shards: 1, template: {}}]",
+    );
     assert_eq!(
         findings(&[overridden, bounded(), limited(2, 5)]),
         ["error below-min-replicas spec.shardings[0].shardTemplates[0].replicas"]

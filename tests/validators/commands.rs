@@ -40,7 +40,7 @@ fn the_exit_status_tells_valid_from_refused_from_unreadable() {
         assert_eq!(on_text("kind: [", command).0, 2);
         assert_eq!(on_text("{apiVersion: v1, kind: Secret}", command).0, 2);
     }
-    assert_eq!(on_text(CLUSTER, "validate --release 0.8").0, 2);
+    assert_eq!(on_text(CLUSTER, "validate --release 0.6").0, 2);
     assert_eq!(on_text(CLUSTER, "status --now yesterday").0, 2);
 }
 

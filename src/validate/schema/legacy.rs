@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::Context;
-use super::pattern::Pattern;
+use super::pattern::is_root_folder;
 use super::walk::describe_change;
 use crate::api::{Field, Quantity, items};
 use crate::derived::{components, definition_entry, effective_service_ref, missing_entry, name_of, text};
@@ -70,12 +70,9 @@ fn check_mount_points(references: &Field) {
     for key in ["configMapRefs", "secretRefs"] {
         for reference in references.get(key).items() {
             let point = reference.get("mountPoint");
-            if point
-                .text()
-                .is_some_and(|path| !path.strip_prefix('/').is_some_and(|name| Pattern::Label.matches(name)))
-            {
+            if point.text().is_some_and(|path| !is_root_folder(path)) {
                 let help =
-                    "Early builds after 0.7 took only a path such as `/scripts`; released ones take any.";
+                    "KubeBlocks 0.8 to 0.9.2 take only a path such as `/scripts`; later ones take any.";
                 point.report(Code::UNENFORCED_RULE, "is not one lower-case folder at the root", help);
             }
         }

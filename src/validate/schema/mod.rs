@@ -1,25 +1,31 @@
 //! Whether KubeBlocks accepts a Cluster or an OpsRequest as it is written, on create and on update.
 //!
 //! Two kinds of rule apply: those of the API server, from each release's tables, and those that the
-//! operator applies to what is stored. KubeBlocks 0.7 and 0.9 share an `apiVersion`, so there only
-//! what neither release would store is an error.
+//! operator applies to what is stored. Several releases share each `apiVersion`, so unless one is named,
+//! only what none of them would store is an error.
 
 mod api_server;
 mod counts;
+mod fields;
 mod legacy;
 mod operator;
 mod pattern;
+mod releases;
 mod report;
 mod rule;
+mod stored;
 mod tables;
 mod walk;
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
-pub use report::{CheckedObject, Operation, Options, Release, Validation};
+pub use report::{
+    CheckedObject, Operation, Release, ValidateOptions, ValidateOptions as Options, Validation,
+};
+pub(crate) use stored::{Stored, assumed_release, certain_refusals, store};
 
-use crate::api::{Faults, Kind, Objects, is_being_deleted, is_legacy, is_stored, items};
+use crate::api::{Faults, Kind, Objects, is_stored};
 use crate::derived::{Catalog, name_of, namespace_of, text};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Policy, Severity, has_errors};
@@ -35,7 +41,7 @@ use crate::input::Input;
 /// assert!(!report.ok);
 /// assert_eq!(report.diagnostics[0].path, "spec.terminationPolicy");
 /// ```
-pub fn validate(input: &Input, options: &Options) -> Validation {
+pub fn validate(input: &Input, options: &ValidateOptions) -> Validation {
     let mut diagnostics = input.diagnostics().to_vec();
     let policy = Policy::new(&options.deny, &options.allow).unwrap_or_else(|fault| {
         diagnostics.push(*fault);
@@ -74,7 +80,7 @@ pub fn check_object(
     new: &Value,
     old: Option<&Value>,
     objects: &Objects,
-    options: &Options,
+    options: &ValidateOptions,
 ) -> Vec<Diagnostic> {
     let context = Context { catalog: Catalog::default(), objects, options };
     let mut found = context.check(new, old, None).diagnostics;
@@ -88,66 +94,39 @@ pub fn check_object(
 }
 
 /// A Cluster or OpsRequest with the defaults that the API server fills in. Every field is kept.
-/// Without a `release`, an object of the older API gets those of the release that it fits best.
+/// Without a `release`, it gets those of the release that it fits best.
 pub fn with_defaults(object: &Value, release: Option<Release>) -> Value {
-    api_server::review(object, None, release, None).stored
+    api_server::review(object, None, release.map(Into::into), None).stored
 }
 
 /// What rules may consult beyond the object itself.
 struct Context<'a> {
     catalog: Catalog<'a>,
     objects: &'a Objects,
-    options: &'a Options,
+    options: &'a ValidateOptions,
 }
 
 impl Context<'_> {
     fn check(&self, object: &Value, old: Option<&Value>, document: Option<usize>) -> api_server::Review {
         let old = old.filter(|old| old["apiVersion"] == object["apiVersion"]);
-        let mut review = api_server::review(object, old, self.options.release, document);
+        let mut review = api_server::review(object, old, self.options.release.map(Into::into), document);
         let faults = Faults::new(document);
         let root = faults.root(&review.stored);
-        let spec = root.get("spec");
-        match Kind::of(object) {
-            Some(Kind::Cluster | Kind::OpsRequest) if !review.is_admitted => {}
-            Some(Kind::Cluster | Kind::OpsRequest) if !spec.is_set() => {
-                spec.report(
-                    Code::INCOMPLETE_OBJECT,
-                    "is missing",
-                    "Add it, and check its spelling and indentation.",
-                );
-            }
-            Some(Kind::Cluster) => {
-                if is_being_deleted(object) && spec.value()["terminationPolicy"] == "DoNotTerminate" {
-                    let (policy, help) = (spec.get("terminationPolicy"), "Change the policy to let it go.");
-                    policy.report(
-                        Code::DELETION_REFUSED,
-                        "is `DoNotTerminate`, so the Cluster is not deleted",
-                        help,
-                    );
-                }
-                if is_legacy(object) {
-                    legacy::check(&root, old, self);
-                } else {
-                    operator::check_references(&spec, self);
-                }
-                review.diagnostics.extend(counts::check(&review.stored, document, self));
-            }
-            Some(Kind::OpsRequest) => {
-                let is_named = |key| !text(&spec.value()[key]).is_empty();
-                if !(is_named("clusterName") || (is_legacy(object) && is_named("clusterRef"))) {
-                    let problem = "is missing, so KubeBlocks finds no Cluster and fails the request";
-                    spec.get("clusterName").report(Code::INCOMPLETE_OBJECT, problem, "Name the Cluster.");
-                }
-                let entries = spec.get("horizontalScaling");
-                if spec.value()["type"] == "HorizontalScaling" && items(entries.value()).is_empty() {
-                    let problem = "has no entries, so KubeBlocks fails the request";
-                    entries.report(Code::INCOMPLETE_OBJECT, problem, "Add one for each component to scale.");
-                }
-            }
-            _ => {}
+        if review.is_admitted {
+            operator::check_alone(&root);
         }
-        // Values of the wrong type were reported by the releases that refuse them.
-        review.diagnostics.extend(faults.take().into_iter().filter(|fault| fault.code != Code::WRONG_TYPE));
+        if review.is_admitted && Kind::of(object) == Some(Kind::Cluster) && root.get("spec").is_set() {
+            operator::check_deletion(&root);
+            if releases::serving(object) == releases::LEGACY {
+                legacy::check(&root, old, self);
+            } else {
+                operator::check_topology(&root.get("spec"), self);
+            }
+            let mut kept = review.stored.clone();
+            review.tag.inspect(|tag| fields::prune(&mut kept, &tables::CLUSTER, *tag));
+            review.diagnostics.extend(counts::check(&kept, document, self));
+        }
+        review.diagnostics.extend(operator::findings(&faults));
         review
     }
 
@@ -170,7 +149,7 @@ impl Context<'_> {
 }
 
 /// Checks each object against the last accepted one of its name, and lists them in input order.
-fn check_all(input: &Input, options: &Options) -> Vec<(CheckedObject, Vec<Diagnostic>)> {
+fn check_all(input: &Input, options: &ValidateOptions) -> Vec<(CheckedObject, Vec<Diagnostic>)> {
     let context = Context { catalog: Catalog::new(input), objects: input.objects(), options };
     let documents = input.documents();
     let mut versions = Versions::default();

@@ -1,16 +1,63 @@
-//! What the operator asks of a Cluster that the API server has stored.
+//! What the operator asks of an object that the API server has stored.
 
 use serde_json::Value;
 
 use super::Context;
-use crate::api::{Field, items};
+use super::releases::{LEGACY, Releases, V1, serving};
+use crate::api::{Faults, Field, Kind, is_being_deleted, items};
 use crate::derived::{name_of, text};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 
-/// Every part of an `apps.kubeblocks.io/v1` Cluster gets its definition from a topology, or names one.
-pub(super) fn check_references(spec: &Field, context: &Context) {
-    let Some(name) = spec.get("clusterDef").text() else { return check_named_definitions(spec) };
+/// What the checks found, bar values of the wrong type, which the releases that refuse them report.
+pub(super) fn findings(faults: &Faults) -> impl Iterator<Item = Diagnostic> {
+    faults.take().into_iter().filter(|fault| fault.code != Code::WRONG_TYPE)
+}
+
+/// The rules for a Cluster or request that need no other object.
+pub(super) fn check_alone(object: &Field) {
+    let (spec, releases) = (object.get("spec"), serving(object.value()));
+    match Kind::of(object.value()) {
+        Some(Kind::Cluster | Kind::OpsRequest) if !spec.is_set() => {
+            spec.report(
+                Code::INCOMPLETE_OBJECT,
+                "is missing",
+                "Add it, and check its spelling and indentation.",
+            );
+        }
+        Some(Kind::Cluster) if releases == V1 && spec.get("clusterDef").text().is_none() => {
+            check_named_definitions(&spec);
+        }
+        Some(Kind::OpsRequest) => check_request(&spec, releases),
+        _ => {}
+    }
+}
+
+fn check_request(spec: &Field, releases: Releases) {
+    let is_named = |key| !text(spec.get(key).value()).is_empty();
+    if !(is_named("clusterName") || (releases == LEGACY && is_named("clusterRef"))) {
+        let problem = "is missing, so KubeBlocks finds no Cluster and fails the request";
+        spec.get("clusterName").report(Code::INCOMPLETE_OBJECT, problem, "Name the Cluster.");
+    }
+    let entries = spec.get("horizontalScaling");
+    if spec.value()["type"] == "HorizontalScaling" && items(entries.value()).is_empty() {
+        let problem = "has no entries, so KubeBlocks fails the request";
+        entries.report(Code::INCOMPLETE_OBJECT, problem, "Add one for each component to scale.");
+    }
+}
+
+pub(super) fn check_deletion(cluster: &Field) {
+    let spec = cluster.get("spec");
+    let policy = spec.get("terminationPolicy");
+    if is_being_deleted(cluster.value()) && policy.value() == "DoNotTerminate" {
+        let problem = "is `DoNotTerminate`, so the Cluster is not deleted";
+        policy.report(Code::DELETION_REFUSED, problem, "Change the policy to let it go.");
+    }
+}
+
+/// The topology of an `apps.kubeblocks.io/v1` Cluster that names a ClusterDefinition covers every part.
+pub(super) fn check_topology(spec: &Field, context: &Context) {
+    let Some(name) = spec.get("clusterDef").text() else { return };
     let Some(definition) = context.catalog.named("ClusterDefinition", name, None) else {
         return spec.get("clusterDef").add(context.not_supplied("ClusterDefinition", name));
     };

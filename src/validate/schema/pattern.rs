@@ -85,6 +85,10 @@ fn is_time(text: &str) -> bool {
     })
 }
 
+pub(super) fn is_root_folder(path: &str) -> bool {
+    path.strip_prefix('/').is_some_and(|name| Pattern::Label.matches(name))
+}
+
 /// Whether this can be the key of a label: a short name, with or without a domain and a slash.
 pub(super) fn is_qualified_name(key: &str) -> bool {
     let (domain, name) = key.split_once('/').unwrap_or(("a", key));

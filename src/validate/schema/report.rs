@@ -5,27 +5,57 @@ use serde_json::Value;
 
 use crate::api::Kind;
 use crate::diagnostic::{Diagnostic, Source};
+use crate::release;
 
-/// A release of KubeBlocks that serves `apps.kubeblocks.io/v1alpha1`.
+/// The release to judge by. It is parsed from text, or made from a [`crate::Release`].
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
-#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), tsify(type = "string"))]
+#[serde(from = "release::Release")]
 #[non_exhaustive]
 pub enum Release {
     /// 0.7
-    #[serde(rename = "0.7")]
     V0_7,
     /// 0.9
-    #[serde(rename = "0.9")]
     V0_9,
+    /// Any other.
+    Other(release::Release),
+}
+
+impl From<release::Release> for Release {
+    fn from(release: release::Release) -> Self {
+        match release {
+            release::Release::V0_7 => Self::V0_7,
+            release::Release::V0_9 => Self::V0_9,
+            other => Self::Other(other),
+        }
+    }
+}
+
+impl From<Release> for release::Release {
+    fn from(release: Release) -> Self {
+        match release {
+            Release::V0_7 => Self::V0_7,
+            Release::V0_9 => Self::V0_9,
+            Release::Other(other) => other,
+        }
+    }
+}
+
+impl std::str::FromStr for Release {
+    type Err = release::UnknownRelease;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse::<release::Release>().map(Self::from)
+    }
 }
 
 /// How to validate.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[cfg_attr(feature = "wasm", derive(tsify::Tsify), tsify(rename = "ValidateOptions"))]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Options {
-    /// The one release by which objects of the older API are judged.
+pub struct ValidateOptions {
+    /// The one release to judge by, such as `1.0`, `0.9.5` or `main`, for the objects of its API version.
     pub release: Option<Release>,
     /// Compare every update with the present state, instead of with the accepted one before it.
     pub each: bool,

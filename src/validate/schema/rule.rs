@@ -1,19 +1,12 @@
 //! The vocabulary of the rule tables: what a field may hold, in which releases.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::pattern::Pattern;
+use super::releases::{ALL, Releases};
 use crate::api::Field;
-
-/// A set of KubeBlocks releases, one bit each.
-pub(super) type Releases = u8;
-
-pub(super) const V07: Releases = 1;
-pub(super) const V09: Releases = 2;
-pub(super) const V1: Releases = 4;
-pub(super) const LEGACY: Releases = V07 | V09;
-pub(super) const SINCE_09: Releases = V09 | V1;
-pub(super) const ALL: Releases = LEGACY | V1;
 
 pub(super) type Fields = &'static [(&'static str, &'static Rule)];
 
@@ -49,7 +42,7 @@ pub(super) enum Shape {
 pub(super) struct Rule {
     pub(super) shape: Shape,
     pub(super) exists_in: Releases,
-    pub(super) required_in: Releases,
+    required_in: Releases,
     /// Where an update cannot change it. As in the API server, adding or removing it is no change.
     pub(super) immutable_in: Releases,
     pub(super) unremovable_in: Releases,
@@ -188,6 +181,24 @@ impl Rule {
         fields.iter().copied().filter(move |(_, rule)| rule.exists_in & releases != 0)
     }
 
+    /// The rule of one of them, as the last of these releases has it.
+    pub(super) fn field(&self, key: &str, releases: Releases) -> Option<&'static Rule> {
+        let Shape::Mapping(fields) = self.shape else { return None };
+        fields
+            .iter()
+            .rfind(|(known, rule)| *known == key && rule.exists_in & releases != 0)
+            .map(|(_, rule)| *rule)
+    }
+
+    /// A value, or the default in place of null.
+    pub(super) fn or_default<'v>(&self, value: &'v Value) -> Cow<'v, Value> {
+        value.is_null().then(|| self.default_value()).flatten().map_or(Cow::Borrowed(value), Cow::Owned)
+    }
+
+    pub(super) fn is_needed_in(&self, release: Releases) -> bool {
+        self.required_in & release != 0 && self.default.is_none()
+    }
+
     /// Fills in defaults as the API server does: only inside mappings that are there.
     pub(super) fn apply_defaults(&self, value: &mut Value, release: Releases) {
         match (self.shape, value) {
@@ -206,7 +217,7 @@ impl Rule {
         }
     }
 
-    fn default_value(&self) -> Option<Value> {
+    pub(super) fn default_value(&self) -> Option<Value> {
         let default = self.default?;
         Some(match self.shape {
             Shape::Flag => (default == "true").into(),

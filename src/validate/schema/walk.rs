@@ -1,16 +1,16 @@
-//! Holds an object, with its defaults filled in, against a rule table.
+//! Holds an object against a rule table, as if its defaults were filled in.
+
+use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::pattern::{Pattern, is_quantity};
-use super::rule::{ALL, Releases, Rule, Shape, V1, V07, V09};
+use super::releases::{ALL, Releases};
+use super::rule::{Rule, Shape};
 use crate::api::{Field, items};
 use crate::diagnostic::Code;
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
-
-/// Enough to fix a mapping by, and a bound on the search for near names.
-const MOST_UNKNOWN_FIELDS: usize = 100;
 
 /// Reports what one release's API server refuses in a field that is set.
 pub(super) fn check(field: &Field, rule: &Rule, release: Releases) {
@@ -26,8 +26,8 @@ pub(super) fn check(field: &Field, rule: &Rule, release: Releases) {
         Shape::List { item, fewest, most, keys } => {
             field.items().for_each(|value| check(&value, item, release));
             check_length(field, fewest.into(), most.map_or(usize::MAX, usize::from));
-            if let Some(keys) = keys {
-                check_unique(field, keys);
+            if let Some(keys) = keys.filter(|_| items(field.value()).len() > 1) {
+                check_unique(field, keys, item);
             }
         }
         Shape::Map(rule) => {
@@ -42,7 +42,7 @@ pub(super) fn check(field: &Field, rule: &Rule, release: Releases) {
                 let value = field.get(key);
                 if value.is_set() {
                     check(&value, rule, release);
-                } else if rule.required_in & release != 0 {
+                } else if rule.is_needed_in(release) {
                     value.report_missing();
                 }
             }
@@ -54,7 +54,7 @@ pub(super) fn check(field: &Field, rule: &Rule, release: Releases) {
 }
 
 /// JSON does not tell `3.0` from `3`.
-fn whole(value: &Value) -> Option<i64> {
+pub(super) fn whole(value: &Value) -> Option<i64> {
     let as_float = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < i64::MAX as f64);
     value.as_i64().or(as_float.map(|number| number as i64))
 }
@@ -131,79 +131,33 @@ fn check_length(list: &Field, fewest: usize, most: usize) {
 }
 
 /// What tells an item from the others in its list.
-fn identity(item: &Value, keys: &[&str]) -> String {
-    let spelled = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+fn identity(item: &Value, keys: &[&str], rule: &Rule) -> String {
     if keys.is_empty() {
         spelled(item)
     } else {
-        keys.iter().map(|key| spelled(&item[key])).collect::<Vec<_>>().join("/")
+        keys.iter().map(|key| spelled(&key_of(item, key, rule))).collect::<Vec<_>>().join("/")
     }
 }
 
-fn check_unique(list: &Field, keys: &[&str]) {
+fn key_of<'v>(item: &'v Value, key: &str, rule: &Rule) -> Cow<'v, Value> {
+    rule.field(key, ALL).map_or(Cow::Borrowed(&item[key]), |rule| rule.or_default(&item[key]))
+}
+
+fn spelled(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn check_unique(list: &Field, keys: &[&str], rule: &Rule) {
     let mut seen = IndexMap::<String, usize>::new();
-    for item in list.items().filter(|item| keys.iter().all(|key| !item.value()[key].is_null())) {
-        let identity = identity(item.value(), keys);
+    for item in list.items().filter(|item| keys.iter().all(|key| !key_of(item.value(), key, rule).is_null()))
+    {
+        let identity = identity(item.value(), keys, rule);
         if let Some(earlier) = seen.insert(identity.clone(), item.index()) {
             let place = keys.first().map_or(item, |key| item.get(key));
             let problem = format!("repeats {} from item {earlier}", quoted(&identity));
             place.report(Code::DUPLICATE_NAME, &problem, "Remove one of the two, or rename it.");
         }
     }
-}
-
-/// Reports what the API server lets through but the operator cannot use: fields that none of these
-/// releases has, and numbers that are too large for it.
-pub(super) fn check_known(field: &Field, rule: &Rule, releases: Releases) {
-    match (rule.shape, field.value()) {
-        (Shape::Integer { is_long: false, .. }, value) => {
-            if let Some(number) = whole(value).filter(|number| i32::try_from(*number).is_err()) {
-                let help =
-                    "Use at most 2147483647. The API server stores more, but KubeBlocks cannot read it back.";
-                field.report(
-                    Code::INTEGER_OVERFLOW,
-                    &format!("is {number}, which does not fit in 32 bits"),
-                    help,
-                );
-            }
-        }
-        (Shape::List { item, .. }, Value::Array(_)) => {
-            field.items().for_each(|value| check_known(&value, item, releases));
-        }
-        (Shape::Mapping(_), Value::Object(_)) => {
-            let mut room = MOST_UNKNOWN_FIELDS;
-            for (key, value) in field.entries() {
-                match rule.fields(releases).filter(|(known, _)| *known == key).last() {
-                    Some((_, rule)) => check_known(&value, rule, releases),
-                    None if room == 0 => {}
-                    None => {
-                        room -= 1;
-                        report_unknown(&value, key, rule, releases);
-                    }
-                }
-            }
-        }
-        _ => {}
-    }
-}
-
-fn report_unknown(field: &Field, key: &str, parent: &Rule, releases: Releases) {
-    let elsewhere = parent.fields(ALL).filter(|(known, _)| *known == key);
-    let hint = match elsewhere.fold(0, |others, (_, rule)| others | rule.exists_in) {
-        0 => did_you_mean(key, parent.fields(releases).map(|(known, _)| known)),
-        others => format!("It belongs to KubeBlocks {}. ", release_names(others)),
-    };
-    let help = format!("{hint}kubectl refuses unknown fields by default, and other clients drop them.");
-    let problem = format!("is not a field in KubeBlocks {}, so it has no effect", release_names(releases));
-    field.report(Code::UNKNOWN_FIELD, &problem, &help);
-}
-
-/// `0.7 and 0.9`, for messages.
-pub(super) fn release_names(releases: Releases) -> String {
-    let names = [(V07, "0.7"), (V09, "0.9"), (V1, "1.x")];
-    let names: Vec<&str> =
-        names.iter().filter(|(bit, _)| releases & bit != 0).map(|(_, name)| *name).collect();
-    names.join(" and ")
 }
 
 /// Reports what one release's API server refuses in the change of a mapping from `old`.
@@ -236,25 +190,24 @@ pub(super) fn describe_change(old: &Value, new: &Value) -> String {
     if old.is_array() || old.is_object() {
         return "cannot change once it is set".to_owned();
     }
-    format!("cannot change from {} to {}", listed(&[identity(old, &[])]), listed(&[identity(new, &[])]))
+    format!("cannot change from {} to {}", listed(&[spelled(old)]), listed(&[spelled(new)]))
 }
 
 /// Equality as the API server sees it: of known fields only, and of keyed lists in any order.
 fn is_same(old: &Value, new: &Value, rule: &Rule, release: Releases) -> bool {
+    let (old, new) = (&*rule.or_default(old), &*rule.or_default(new));
     match (rule.shape, old, new) {
         (Shape::Mapping(_), Value::Object(before), Value::Object(after)) => {
-            keys_of_both(before, after).all(|key| {
-                match rule.fields(release).find(|(known, _)| known == key) {
-                    Some((_, rule)) => is_same(&old[key], &new[key], rule, release),
-                    None => !rule.is_open || old[key] == new[key],
-                }
+            keys_of_both(before, after).all(|key| match rule.field(key, release) {
+                Some(rule) => is_same(&old[key], &new[key], rule, release),
+                None => !rule.is_open || old[key] == new[key],
             })
         }
         (Shape::Map(rule), Value::Object(before), Value::Object(after)) => {
             keys_of_both(before, after).all(|key| is_same(&old[key], &new[key], rule, release))
         }
         (Shape::List { item, keys, .. }, Value::Array(_), Value::Array(_)) => {
-            let (before, after) = (in_key_order(old, keys), in_key_order(new, keys));
+            let (before, after) = (in_key_order(old, keys, item), in_key_order(new, keys, item));
             before.len() == after.len()
                 && before.iter().zip(after).all(|(old, new)| is_same(old, new, item, release))
         }
@@ -270,9 +223,9 @@ fn keys_of_both<'v>(
     old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)))
 }
 
-fn in_key_order<'v>(list: &'v Value, keys: Option<&[&str]>) -> Vec<&'v Value> {
+fn in_key_order<'v>(list: &'v Value, keys: Option<&[&str]>, rule: &Rule) -> Vec<&'v Value> {
     let Some(keys) = keys else { return items(list).iter().collect() };
-    let mut keyed: Vec<_> = items(list).iter().map(|item| (identity(item, keys), item)).collect();
+    let mut keyed: Vec<_> = items(list).iter().map(|item| (identity(item, keys, rule), item)).collect();
     keyed.sort_by(|first, second| first.0.cmp(&second.0));
     keyed.iter().map(|(_, item)| *item).collect()
 }

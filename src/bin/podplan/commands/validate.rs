@@ -37,10 +37,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let read = args.source.read()?;
     let mut options = Options::default();
-    options.release = args
-        .policy
-        .release
-        .map(|release| if release < podplan::Release::V0_8 { Release::V0_7 } else { Release::V0_9 });
+    options.release = args.policy.release.map(Release::from);
     options.each = args.each;
     options.defaults = args.defaults;
     options.deny = args.policy.deny;

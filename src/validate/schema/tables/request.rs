@@ -1,4 +1,4 @@
-//! The OpsRequest of `apps.kubeblocks.io/v1alpha1` (0.7 and 0.9) and of `operations.kubeblocks.io/v1alpha1`.
+//! The OpsRequest of `apps.kubeblocks.io/v1alpha1` (0.7 to 0.9) and of `operations.kubeblocks.io/v1alpha1`.
 
 use super::cluster::{CLASS, COMPONENT_SERVICES, INSTANCE, OBJECT_NAME};
 use super::kubernetes::{
@@ -24,46 +24,48 @@ const SPEC: Rule = mapping! {
     type: one_of(&[
         "HorizontalScaling", "VerticalScaling", "VolumeExpansion", "Upgrade", "Restart", "Reconfiguring", "Start",
         "Stop", "Expose", "Switchover", "Backup", "Restore", "RebuildInstance", "Custom", "DataScript",
-    ]).required().immutable().only(V09),
+    ]).required().immutable().only(V08 | V09),
     type: one_of(&[
         "HorizontalScaling", "VerticalScaling", "VolumeExpansion", "Upgrade", "Restart", "Reconfiguring", "Start",
         "Stop", "Expose", "Switchover", "Backup", "Restore", "RebuildInstance", "Custom",
     ]).required().immutable().only(V1),
-    clusterRef: TEXT.immutable().required_in(V07).only(LEGACY),
+    clusterRef: TEXT.immutable().required_in(BEFORE_09).only(LEGACY),
     clusterName: TEXT.immutable().only(SINCE_09),
     cancel: FLAG,
     force: FLAG.immutable().only(SINCE_09),
-    enqueueOnForce: OFF.only(SINCE_09),
-    ttlSecondsBeforeAbort: INTEGER.default("0").only(V07),
+    enqueueOnForce: OFF.only(since(V091)),
+    ttlSecondsBeforeAbort: INTEGER.default("0").only(BEFORE_09),
     preConditionDeadlineSeconds: INTEGER.default("0").only(SINCE_09),
     timeoutSeconds: INTEGER.only(SINCE_09),
     ttlSecondsAfterSucceed: INTEGER,
-    ttlSecondsAfterUnsuccessfulCompletion: INTEGER.only(SINCE_09),
+    ttlSecondsAfterUnsuccessfulCompletion: INTEGER.only(since(V091)),
 
     horizontalScaling: by_component(&HORIZONTAL_SCALING).immutable(),
-    verticalScaling: by_component(&VERTICAL_SCALING).only(V07),
+    verticalScaling: by_component(&VERTICAL_SCALING).only(BEFORE_09),
     verticalScaling: by_component(&VERTICAL_SCALING).at_most(1024).only(SINCE_09),
     volumeExpansion: by_component(&VOLUME_EXPANSION),
-    restart: COMPONENTS.only(V07),
+    restart: COMPONENTS.only(BEFORE_09),
     restart: COMPONENTS.at_most(1024).only(SINCE_09),
-    start: COMPONENTS.at_most(1024).only(SINCE_09),
-    stop: COMPONENTS.at_most(1024).only(SINCE_09),
+    start: COMPONENTS.at_most(1024).only(since(V092)),
+    stop: COMPONENTS.at_most(1024).only(since(V092)),
     upgrade: UPGRADE.immutable(),
-    switchover: by_component(&SWITCHOVER).immutable().only(V07),
-    switchover: list(&SWITCHOVER).immutable().only(SINCE_09),
+    switchover: by_component(&SWITCHOVER).immutable().only(before(V093)),
+    switchover: list(&SWITCHOVER).immutable().only(since(V093)),
     expose: by_component(&mapping! { componentName: NEEDED, services: COMPONENT_SERVICES.required() })
         .immutable().only(V07),
+    expose: by_component(&EXPOSE).immutable().only(V08),
     expose: list(&EXPOSE).only(SINCE_09),
-    reconfigure: RECONFIGURE.immutable_in(V07).only(LEGACY),
+    reconfigure: RECONFIGURE.immutable_in(BEFORE_09).only(LEGACY),
     reconfigures: by_component(&RECONFIGURE).immutable_in(SINCE_09),
-    rebuildFrom: by_component(&REBUILD).immutable().only(SINCE_09),
+    rebuildFrom: by_component(&REBUILD).immutable().only(SINCE_08),
+    customSpec: mapping! { componentName: NEEDED, opsDefinitionRef: NEEDED, params: list(&TEXT_MAP) }.only(V08),
     custom: CUSTOM.only(SINCE_09),
     scriptSpec: SCRIPT.only(LEGACY),
     backup: BACKUP.only(SINCE_09),
     backupSpec: BACKUP_SPEC.only(LEGACY),
     restore: RESTORE.only(SINCE_09),
-    restoreSpec: RESTORE_SPEC.only(V09),
-    restoreFrom: RESTORE_FROM.immutable().only(V07),
+    restoreSpec: RESTORE_SPEC.only(V08 | V09),
+    restoreFrom: RESTORE_FROM.immutable().only(BEFORE_09),
 }
 .also(check_cancel);
 
@@ -71,14 +73,16 @@ const TEMPLATE_CHANGES: Rule = by_name(&mapping! { name: NEEDED, replicaChanges:
 
 const HORIZONTAL_SCALING: Rule = mapping! {
     componentName: NEEDED,
-    replicas: COUNT.required_in(V07).only(LEGACY),
-    shards: INTEGER.only(SINCE_09),
+    replicas: COUNT.required_in(BEFORE_09).only(LEGACY),
+    instances: TEXTS.only(V08), nodes: TEXTS.only(V08),
+    shards: INTEGER.only(since(V092)),
     scaleIn: mapping! { replicaChanges: COUNT, instances: TEMPLATE_CHANGES, onlineInstancesToOffline: TEXTS }
         .only(SINCE_09),
     scaleOut: mapping! {
         replicaChanges: COUNT, instances: TEMPLATE_CHANGES, offlineInstancesToOnline: TEXTS,
         newInstances: by_name(&INSTANCE),
-        fromBackup: mapping! { name: NEEDED, namespace: TEXT, restorePointInTime: TEXT, restoreEnv: RESTORE_ENV }.only(V1),
+        fromBackup: mapping! { name: NEEDED, namespace: TEXT, restorePointInTime: TEXT, restoreEnv: RESTORE_ENV }
+            .only(since(V101)),
     }.only(SINCE_09),
 }
 .also(check_shards_alone);
@@ -87,7 +91,7 @@ const COMPONENTS: Rule = by_component(&mapping! { componentName: NEEDED }).immut
 
 const VERTICAL_SCALING: Rule = mapping! {
     componentName: NEEDED, claims: RESOURCE_CLAIMS, limits: QUANTITIES, requests: QUANTITIES,
-    classDefRef: CLASS.only(V07),
+    classDefRef: CLASS.only(BEFORE_09),
     instances: by_name(&mapping! { name: NEEDED, claims: RESOURCE_CLAIMS, limits: QUANTITIES, requests: QUANTITIES })
         .only(SINCE_09),
 };
@@ -104,23 +108,24 @@ const COMPONENT_UPGRADE: Rule =
         .also(check_upgrade);
 
 const UPGRADE: Rule = mapping! {
-    clusterVersionRef: TEXT.required_in(V07).only(LEGACY),
+    clusterVersionRef: TEXT.required_in(BEFORE_09).only(LEGACY),
     components: by_component(&COMPONENT_UPGRADE).at_most(1024).only(SINCE_09),
 };
 
 const SWITCHOVER: Rule = mapping! {
-    componentName: TEXT.required_in(V07), componentObjectName: TEXT.only(SINCE_09),
+    componentName: TEXT.required_in(before(V093)), componentObjectName: TEXT.only(since(V093)),
     instanceName: NEEDED, candidateName: TEXT.only(V1),
 }
 .also(check_switchover);
 
 const EXPOSE: Rule = mapping! {
-    componentName: TEXT,
+    componentName: TEXT.required_in(V08),
     switch: one_of(&["Enable", "Disable"]).required(),
     services: list(&mapping! {
-        name: NEEDED, annotations: TEXT_MAP, serviceType: TEXT, ports: PORTS, podSelector: TEXT_MAP,
+        name: NEEDED, annotations: TEXT_MAP, serviceType: TEXT, ports: PORTS,
+        selector: TEXT_MAP.only(V08), podSelector: TEXT_MAP.only(SINCE_09),
         roleSelector: TEXT, ipFamilies: TEXTS, ipFamilyPolicy: TEXT,
-        externalTrafficPolicy: TEXT.only(V1), internalTrafficPolicy: TEXT.only(V1),
+        externalTrafficPolicy: TEXT.only(SINCE_11), internalTrafficPolicy: TEXT.only(SINCE_11),
     }).required(),
 };
 
@@ -136,14 +141,17 @@ const RECONFIGURE: Rule = mapping! {
         policy: one_of(&["simple", "parallel", "rolling", "autoReload", "operatorSyncUpdate"]).only(V07),
         policy: one_of(&[
             "simple", "parallel", "rolling", "autoReload", "operatorSyncUpdate", "dynamicReloadBeginRestart",
-        ]).only(V09),
+        ]).only(V08 | V09),
     }).not_empty().required().only(LEGACY),
 };
 
+const REBUILT: Rule = list(&mapping! { name: NEEDED, targetNodeName: TEXT }).required();
+
 const REBUILD: Rule = mapping! {
-    componentName: NEEDED, inPlace: FLAG.required_in(V1),
-    instances: list(&mapping! { name: NEEDED, targetNodeName: TEXT }).not_empty().required(),
-    backupName: TEXT, sourceBackupTargetName: TEXT, restoreEnv: RESTORE_ENV,
+    componentName: NEEDED, inPlace: FLAG.required_in(V1).only(since(V091)),
+    instances: REBUILT.only(before(V091)), instances: REBUILT.not_empty().only(since(V091)),
+    backupName: TEXT, sourceBackupTargetName: TEXT.only(since(V093)),
+    envForRestore: RESTORE_ENV.only(V08), restoreEnv: RESTORE_ENV.only(SINCE_09),
 };
 
 const CUSTOM: Rule = mapping! {
@@ -165,7 +173,7 @@ const SCRIPT: Rule = mapping! {
     },
 };
 
-const PARAMETERS: Rule = by_name(&NAME_AND_VALUE).at_most(128).immutable().only(SINCE_09);
+const PARAMETERS: Rule = by_name(&NAME_AND_VALUE).at_most(128).immutable().only(since(V094));
 const FIXED_PARAMETERS: Rule = PARAMETERS.unremovable().unaddable();
 
 /// `backup` and `restore`, and their older spellings, which let `parameters` come and go.
@@ -177,8 +185,10 @@ macro_rules! backup_and_restore {
             parameters: $parameters,
         };
         const $restore: Rule = mapping! {
-            backupName: NEEDED, backupNamespace: TEXT, restorePointInTime: TEXT, env: RESTORE_ENV,
-            deferPostReadyUntilClusterRunning: FLAG,
+            backupName: NEEDED, backupNamespace: TEXT.only(since(V093)), env: RESTORE_ENV.only(since(V091)),
+            restorePointInTime: TEXT.only(SINCE_09), deferPostReadyUntilClusterRunning: FLAG.only(SINCE_09),
+            restoreTimeStr: TEXT.only(V08), doReadyRestoreAfterClusterRunning: FLAG.only(V08),
+            effectiveCommonComponentDef: FLAG.only(V08),
             volumeRestorePolicy: one_of(&["Serial", "Parallel"]).default("Parallel"),
             parameters: $parameters,
         };
@@ -196,20 +206,20 @@ const RESTORE_FROM: Rule = mapping! {
 
 fn check_cancel(spec: &Field, release: Releases) {
     let kind = &spec.value()["type"];
-    if release != V1
+    if release & before(V11) != 0
         && spec.value()["cancel"] == true
         && kind != "HorizontalScaling"
         && kind != "VerticalScaling"
     {
         let help =
-            "Only HorizontalScaling and VerticalScaling requests can be cancelled in this API version.";
+            "Only HorizontalScaling and VerticalScaling requests can be cancelled before KubeBlocks 1.1.";
         spec.get("cancel").report(Code::CONFLICTING_FIELDS, "cannot be true for this `type`", help);
     }
 }
 
 fn check_shards_alone(entry: &Field, release: Releases) {
     let has = |key| entry.get(key).is_set();
-    if release != V07 && has("shards") && (has("scaleIn") || has("scaleOut")) {
+    if release & since(V092) != 0 && has("shards") && (has("scaleIn") || has("scaleOut")) {
         let help = "Change the shard count and the replicas in two requests.";
         entry.get("shards").report(
             Code::CONFLICTING_FIELDS,
@@ -227,7 +237,9 @@ fn check_upgrade(entry: &Field, _: Releases) {
 }
 
 fn check_switchover(entry: &Field, release: Releases) {
-    if release != V07 && entry.get("componentName").is_set() == entry.get("componentObjectName").is_set() {
+    if release & since(V093) != 0
+        && entry.get("componentName").is_set() == entry.get("componentObjectName").is_set()
+    {
         let problem = "needs exactly one of `componentName` and `componentObjectName`";
         entry.report(Code::CONFLICTING_FIELDS, problem, "Name the component in one of the two ways.");
     }
