@@ -13,12 +13,24 @@
   summary: The cluster changed between showing a plan and writing, so `apply` or `cancel` stopped.
   details: |
     Both commands plan again after the answer. If other pods, disks or hazards come out, say because
-    the primary moved or someone else scaled, the yes was given to something else, and nothing is
-    written. Run the command again to review the new plan.
+    the primary moved, or if another request has appeared, the yes was given to something else, and
+    nothing is written. If another request is stored in the very moment before its own, `apply`
+    cancels its own. Run the command again to review the new plan.
   sample:
     scale: {scaleIn: {replicaChanges: 1}}
     run: podplan apply -f sample.yaml
   testedIn: tests/cluster/live-apply.test.ts
+
+- code: unreadable-cluster
+  summary: The present state could not be read from the API server, so nothing was judged.
+  details: |
+    The message says why: the kubeconfig, the login, a proxy, a missing permission or CRD, a name that
+    nothing has, or a server that fails or does not answer. Reads are tried again for a few seconds
+    first, and `--request-timeout` sets how long one may take.
+  sample:
+    scale: {scaleIn: {replicaChanges: 1}}
+    run: podplan plan --live --kubeconfig missing.yaml -f sample.yaml
+  testedIn: tests/cluster/live-network.test.ts
 
 - code: invalid-acceptance
   summary: An item of the annotation `podplan.io/accept-hazards` names no hazard.

@@ -25,7 +25,7 @@ pub struct SourceArgs {
 
 impl SourceArgs {
     /// Reads the files and then, with `--live`, the Clusters that they name.
-    pub fn read(&self) -> anyhow::Result<Live> {
+    pub fn read(&self) -> Live {
         let files = self.read_files();
         self.live.warn_of_other_namespaces(&files);
         self.live.extend(files, &[])

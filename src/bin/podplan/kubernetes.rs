@@ -1,66 +1,37 @@
 //! Reaching an API server: the connection flags, the kinds, and errors that say what is missing.
 
+mod connection;
+mod kubeconfig;
+mod login;
 mod object;
+mod oidc;
+mod proxy;
 mod service;
+mod transport;
 mod watch;
 
-use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
+use kube::Client;
 use kube::api::{Api, ApiResource, DynamicObject};
-use kube::config::{KubeConfigOptions, Kubeconfig};
-use kube::{Client, Config};
 
+pub use self::connection::Connection;
 pub use self::object::{MAX_DEPTH, Object};
 pub use self::service::{Logs, termination};
+pub use self::transport::{is_timeout, is_transient, repeatable};
 pub use self::watch::watch;
 
-/// Where the API server is, as kubectl would find it.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct Connection {
-    /// The kubeconfig [default: $KUBECONFIG, ~/.kube/config, then the pod's service account]
-    #[arg(long, value_name = "FILE", help_heading = "Kubernetes")]
-    pub kubeconfig: Option<PathBuf>,
-    /// The kubeconfig's context [default: the current one]
-    #[arg(long, value_name = "NAME", help_heading = "Kubernetes")]
-    pub context: Option<String>,
-    /// The namespace to work in
-    #[arg(short, long, value_name = "NAME", value_parser = namespace, help_heading = "Kubernetes")]
-    pub namespace: Option<String>,
+/// The time of day.
+pub fn now() -> jiff::Timestamp {
+    let elapsed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    jiff::Timestamp::UNIX_EPOCH.checked_add(elapsed).unwrap_or(jiff::Timestamp::MAX)
 }
 
-impl Connection {
-    /// A client whose default namespace is `--namespace`, or else the context's. Sends nothing yet.
-    pub async fn connect(&self) -> anyhow::Result<Client> {
-        let mut config = self.config().await?;
-        if let Some(namespace) = &self.namespace {
-            config.default_namespace.clone_from(namespace);
-        }
-        client(config)
-    }
-
-    /// The settings of the context, for a caller that adjusts them before [`client`].
-    pub async fn config(&self) -> anyhow::Result<Config> {
-        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
-        let named = std::env::var_os("KUBECONFIG").is_some_and(|paths| !paths.is_empty());
-        let kubeconfig = match &self.kubeconfig {
-            Some(path) => Kubeconfig::read_from(path)
-                .with_context(|| format!("cannot read the kubeconfig {}", path.display()))?,
-            // A kubeconfig that was asked for never falls back to another cluster.
-            None if named || self.context.is_some() => {
-                Kubeconfig::read().context("cannot read the kubeconfig")?
-            }
-            None => return Config::infer().await.context("found no cluster; name one with --kubeconfig"),
-        };
-        Config::from_custom_kubeconfig(kubeconfig, &options).await.context("cannot use the kubeconfig")
-    }
-}
-
-/// A client that names podplan in audit logs and `managedFields`.
-pub fn client(mut config: Config) -> anyhow::Result<Client> {
-    let agent = http::HeaderValue::from_static(concat!("podplan/", env!("CARGO_PKG_VERSION")));
-    config.headers.push((http::header::USER_AGENT, agent));
-    Client::try_from(config).context("cannot set up the Kubernetes client")
+/// Parses a flag's length of time.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = text.parse::<jiff::SignedDuration>().and_then(Duration::try_from);
+    parsed.map_err(|_| "expected a length of time with a unit, such as 0s, 90s or 2m".to_owned())
 }
 
 /// Parses a namespace's name. It becomes part of URLs, so nothing else may pass.
@@ -145,6 +116,12 @@ impl Kind {
         }
     }
 
+    /// Builds calls on the objects of this kind in one namespace.
+    pub fn calls(self, namespace: &str) -> kube::core::Request {
+        let namespace = self.namespaced.then_some(namespace);
+        kube::core::Request::new(<Object as kube::Resource>::url_path(&self.resource(), namespace))
+    }
+
     /// The name that RBAC rules and CRDs use, such as `clusters.apps.kubeblocks.io`.
     pub fn full_name(self) -> String {
         if self.group.is_empty() { self.plural.to_owned() } else { format!("{}.{}", self.plural, self.group) }
@@ -154,10 +131,7 @@ impl Kind {
     pub fn explain(self, verb: &str, error: &kube::Error) -> anyhow::Error {
         let name = self.full_name();
         let kube::Error::Api(status) = error else {
-            let mut cause: &dyn std::error::Error = error;
-            while let Some(deeper) = cause.source() {
-                cause = deeper;
-            }
+            let cause = root_cause(error);
             return anyhow!("cannot {verb} {name}: no usable answer from the API server: {cause}");
         };
         let said = status.message.trim();
@@ -172,9 +146,14 @@ impl Kind {
                 self.kind,
                 self.api_version()
             ),
+            code if said.is_empty() => anyhow!("cannot {verb} {name}: the API server answers {code}"),
             _ => anyhow!("cannot {verb} {name}: {said}"),
         }
     }
+}
+
+fn root_cause<'e>(error: &'e (dyn std::error::Error + 'static)) -> &'e (dyn std::error::Error + 'static) {
+    error.source().map_or(error, root_cause)
 }
 
 /// The HTTP status of a refusal by the API server.

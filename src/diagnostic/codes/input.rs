@@ -2,6 +2,7 @@
 
 codes! {
     UNREADABLE_INPUT = Error "unreadable-input",
+    UNREADABLE_CLUSTER = Error "unreadable-cluster",
     INVALID_SYNTAX = Error "invalid-syntax",
     TAB_INDENTATION = Error "tab-indentation",
     UNRENDERED_TEMPLATE = Error "unrendered-template",

@@ -1,22 +1,27 @@
 //! `podplan apply`
 
+use std::ops::ControlFlow;
 use std::process::ExitCode;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use podplan::Input;
-use podplan::api::{OpsRequest, Phase, Spelling, name_of};
+use podplan::api::{OpsRequest, Phase, Spelling, cluster_of};
 use podplan::diagnostic::wording::{counted, quoted};
+use podplan::render::printable;
 use serde_json::Value;
 
 use crate::files::FileArgs;
 use crate::kubernetes::{Connection, status_code};
-use crate::live::approval::ApprovalArgs;
-use crate::live::{self, Served, Session};
+use crate::live::approval::{ApprovalArgs, Planned, report_change_with};
+use crate::live::cancellation::{Cancellation, is_waiting};
+use crate::live::creation::{Creation, Failure, is_taken};
+use crate::live::{self, Interrupt, Served, Session, Turn, briefly};
 use crate::output;
 
 const EXIT_STATUS: &str = "\
 Exit status: 0 the request succeeded; 1 it was refused or declined, its plan changed, or it ended
-otherwise; 2 bad usage, unreadable input or no access; 130 Ctrl-C, after which the request carries on.";
+otherwise; 2 bad usage, unreadable input or no access; 130 Ctrl-C, after which a stored request
+carries on.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXIT_STATUS)]
@@ -36,58 +41,156 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::from(2));
     }
     let (request, object) = only_request(&input)?;
-    live::run(async {
-        let session = Session::open(&args.connection).await?;
+    live::run_writing(async |interrupt| {
+        let session = &interrupt.guard(Session::open(&args.connection)).await??;
         check_dialect(request, session.served)?;
-        apply(&args, &session, &input, object).await
+        let apply = Apply { args: &args, session, input: &input, creation: Creation::new(session, object) };
+        apply.run(cluster_of(object), interrupt).await
     })
 }
 
-async fn apply(args: &Args, session: &Session, input: &Input, request: &Value) -> anyhow::Result<ExitCode> {
-    let Args { approval, connection, .. } = args;
-    let plan = async || session.read_for_changes(input, &[]).await.map(|live| approval.plan(live));
-    let namespace = session.namespace_of(request);
-    let resume = |name: &str| live::command(live::RESUME, name, connection, namespace);
-    let refused = |error: kube::Error| match &error {
-        kube::Error::Api(status) if status.reason == "AlreadyExists" => {
-            let name = name_of(request);
-            bail!(
-                "request `{name}` already exists. Give this one another name, or follow that one: {}",
-                resume(name)
-            )
-        }
-        kube::Error::Api(status) if is_denial(&error) => {
-            let lines: Vec<_> = status.message.lines().map(podplan::render::printable).collect();
-            output::eprint(&format!("error: the API server refuses the request: {}\n", lines.join("\n")));
-            Ok(ExitCode::FAILURE)
-        }
-        _ => Err(session.served.requests().explain("create", &error)),
-    };
+struct Apply<'a> {
+    args: &'a Args,
+    session: &'a Session,
+    input: &'a Input,
+    creation: Creation<'a>,
+}
 
-    let shown = plan().await?;
-    if let Some(status) = approval.show(&shown)? {
-        return Ok(status);
+impl Apply<'_> {
+    async fn run(&self, cluster: &str, interrupt: &mut Interrupt) -> anyhow::Result<ExitCode> {
+        let Self { args: Args { approval, connection, .. }, session, creation, .. } = self;
+        let shown = interrupt.guard(self.plan()).await??;
+        if let Some(status) = approval.show(&shown)? {
+            return Ok(status);
+        }
+        // No one should be asked about a request that the server will not take.
+        if let Err(error) = interrupt.guard(creation.dry_run()).await? {
+            return self.refused(&error);
+        }
+        let question = format!("Create this request in namespace {}?", creation.namespace());
+        if !interrupt.guard(approval.ask(&question)).await?? {
+            return Ok(ExitCode::FAILURE);
+        }
+        let turn = Turn::new(session, shown.cluster(cluster).context("the Cluster is gone")?, &creation.id);
+        let submitted = match interrupt.guard(turn.during(self.submit(&shown))).await {
+            Ok(submitted) => submitted,
+            Err(interrupted) if creation.is_sent() => {
+                self.report_interruption().await.map(|()| ControlFlow::Break(interrupted.into()))
+            }
+            Err(interrupted) => Err(interrupted.into()),
+        };
+        turn.end().await;
+        match submitted? {
+            ControlFlow::Break(status) => Ok(status),
+            ControlFlow::Continue(_) if approval.no_wait => {
+                output::print(&format!("  To follow: {}\n", self.command(live::RESUME)))?;
+                Ok(ExitCode::SUCCESS)
+            }
+            ControlFlow::Continue(stored) => {
+                live::follow(session, connection, &[stored], Phase::Succeed, interrupt).await
+            }
+        }
     }
-    // No one should be asked about a request that the server will not take.
-    if let Err(error) = create(session, request, true).await {
-        return refused(error);
+
+    async fn plan(&self) -> anyhow::Result<Planned> {
+        Ok(self.args.approval.plan(self.session.read_for_changes(self.input, &[]).await?))
     }
-    if !approval.ask(&format!("Create this request in namespace {namespace}?")).await?
-        || !approval.still_holds(&shown, &plan().await?)?
-    {
-        return Ok(ExitCode::FAILURE);
+
+    /// Creates the request if its plan still holds. Gives it as stored, or else the status to exit with.
+    async fn submit(&self, shown: &Planned) -> anyhow::Result<ControlFlow<ExitCode, Value>> {
+        let (name, kind) = (self.creation.name(), self.session.served.requests());
+        let last = self.plan().await?;
+        if !self.args.approval.still_holds(shown, &last)? {
+            return Ok(ControlFlow::Break(ExitCode::FAILURE));
+        }
+        let stored = match self
+            .creation
+            .store(async || self.plan().await.is_ok_and(|now| now.confirms(shown)))
+            .await
+        {
+            Ok(stored) => stored,
+            Err(Failure::Refused(error)) => return self.refused(&error).map(ControlFlow::Break),
+            Err(Failure::Unknown(error)) => bail!("{}\n{}", kind.explain("create", &error), self.doubt()),
+        };
+        // The request goes on whether or not anyone reads this.
+        let _ = output::print(&format!("\n{name}: created\n"));
+        let Some(known) = last.known_requests() else { return Ok(ControlFlow::Continue(stored)) };
+        match self.creation.rival(&stored, &known).await {
+            Ok(Some(rival)) => return self.withdraw(&stored, &rival).await.map(ControlFlow::Break),
+            Ok(None) => {}
+            Err(error) => output::eprint(&format!(
+                "warning: another request may have come in just before this one: {}\n",
+                printable(&kind.explain("list", &error).to_string())
+            )),
+        }
+        Ok(ControlFlow::Continue(stored))
     }
-    let interrupt = live::catch_interrupt()?;
-    let created = match create(session, request, false).await {
-        Ok(created) => created,
-        Err(error) => return refused(error),
-    };
-    output::print(&format!("\n{}: created\n", name_of(&created)))?;
-    if approval.no_wait {
-        output::print(&format!("  To follow: {}\n", resume(name_of(&created))))?;
-        return Ok(ExitCode::SUCCESS);
+
+    /// Gives way to a request that was stored between the last plan and this one.
+    async fn withdraw(&self, stored: &Value, rival: &str) -> anyhow::Result<ExitCode> {
+        let name = self.creation.name();
+        let cause = format!("because request `{rival}` came in just before this one");
+        let withdrawn = if is_waiting(stored) {
+            Cancellation::new(self.session, stored).store().await
+        } else {
+            Ok(false)
+        };
+        let outcome = match withdrawn {
+            Ok(true) => format!("{cause}, so `{name}` was cancelled before it started"),
+            Ok(false) => {
+                format!("{cause}, but `{name}` has started. To cancel it: {}", self.command("cancel"))
+            }
+            Err(error) => format!(
+                "{cause}, but `{name}` carries on: {error:#}. To cancel it: {}",
+                self.command("cancel")
+            ),
+        };
+        report_change_with(&outcome);
+        Ok(ExitCode::FAILURE)
     }
-    live::follow(session, connection, &[created], Phase::Succeed, interrupt).await
+
+    async fn report_interruption(&self) -> anyhow::Result<()> {
+        let (name, namespace) = (self.creation.name(), self.creation.namespace());
+        if briefly(self.creation.find()).await.flatten().is_some() {
+            let ways_on = live::ways_on(name, &self.args.connection, namespace).join("\n");
+            return output::print(&format!(
+                "\nInterrupted, but {name} was stored and carries on.\n{ways_on}\n"
+            ));
+        }
+        output::eprint(&format!("\nInterrupted. {}\n", self.doubt()));
+        Ok(())
+    }
+
+    fn doubt(&self) -> String {
+        format!(
+            "Request `{}` may have been stored, though it has not been seen. Look before you apply again: {}",
+            self.creation.name(),
+            self.command("status --live")
+        )
+    }
+
+    fn refused(&self, error: &kube::Error) -> anyhow::Result<ExitCode> {
+        match error {
+            _ if is_taken(error) => bail!(
+                "request `{}` already exists, so nothing was created. It may be this very change; to see: {}",
+                self.creation.name(),
+                self.command(live::RESUME)
+            ),
+            kube::Error::Api(status) if is_denial(error) => {
+                let lines: Vec<_> = status.message.lines().map(printable).collect();
+                output::eprint(&format!(
+                    "error: the API server refuses the request: {}\n",
+                    lines.join("\n  ")
+                ));
+                Ok(ExitCode::FAILURE)
+            }
+            _ => Err(self.session.served.requests().explain("create", error)),
+        }
+    }
+
+    fn command(&self, words: &str) -> String {
+        live::command(words, self.creation.name(), &self.args.connection, self.creation.namespace())
+    }
 }
 
 fn only_request(input: &Input) -> anyhow::Result<(&OpsRequest, &Value)> {
@@ -131,17 +234,4 @@ fn is_denial(error: &kube::Error) -> bool {
     let is_unauthorized =
         matches!(error, kube::Error::Api(status) if status.message.contains("forbidden: User "));
     matches!(status_code(error), Some(400 | 403 | 422)) && !is_unauthorized
-}
-
-/// Strictly, as kubectl does, so that a misspelt field is refused instead of dropped.
-async fn create(session: &Session, request: &Value, is_dry_run: bool) -> kube::Result<Value> {
-    let api = session.served.requests().api(&session.client, Some(session.namespace_of(request)));
-    let dry_run = if is_dry_run { "&dryRun=All" } else { "" };
-    let call = http::Request::post(format!(
-        "{}?fieldManager=podplan&fieldValidation=Strict{dry_run}",
-        api.resource_url()
-    ))
-    .header(http::header::CONTENT_TYPE, "application/json")
-    .body(request.to_string().into_bytes());
-    session.client.request(call.map_err(kube::Error::HttpError)?).await
 }

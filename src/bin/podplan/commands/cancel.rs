@@ -3,19 +3,19 @@
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use kube::api::{Patch, PatchParams};
 use podplan::Input;
 use podplan::api::{OpsRequest, Phase};
-use serde_json::json;
 
-use crate::kubernetes::{Connection, status_code};
+use crate::kubernetes::Connection;
 use crate::live::approval::{ApprovalArgs, report_change};
-use crate::live::{self, Session};
+use crate::live::cancellation::Cancellation;
+use crate::live::{self, Interrupt, Session, briefly};
 use crate::output;
+use serde_json::Value;
 
 const EXIT_STATUS: &str = "\
 Exit status: 0 the request was cancelled; 1 that was refused or declined, the plan changed, or the
-request ended otherwise; 2 bad usage or no access; 130 Ctrl-C, after which the rollback carries on.";
+request ended otherwise; 2 bad usage or no access; 130 Ctrl-C, after which a rollback carries on.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXIT_STATUS)]
@@ -29,25 +29,43 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    live::run(async { cancel(&args, &Session::open(&args.connection).await?).await })
+    let Args { name, approval, connection } = &args;
+    live::run_writing(async |interrupt| {
+        let session = &interrupt.guard(Session::open(connection)).await??;
+        let stored = interrupt.guard(session.request(name)).await??;
+        if let Some(status) = interrupt.guard(approve(&args, session, &stored)).await?? {
+            return Ok(status);
+        }
+        if Phase::of(&stored) != Some(Phase::Cancelling)
+            && let Some(status) = cancel(&args, session, &stored, interrupt).await?
+        {
+            return Ok(status);
+        }
+        if approval.no_wait {
+            return Ok(ExitCode::SUCCESS);
+        }
+        live::follow(session, connection, &[stored], Phase::Cancelled, interrupt).await
+    })
 }
 
-async fn cancel(Args { name, approval, connection }: &Args, session: &Session) -> anyhow::Result<ExitCode> {
-    let stored = session.request(name).await?;
-    let request = OpsRequest::read(&stored, None);
+/// Shows what cancelling would do, and asks. Gives the status to exit with, unless it is to go ahead.
+async fn approve(args: &Args, session: &Session, stored: &Value) -> anyhow::Result<Option<ExitCode>> {
+    let Args { name, approval, .. } = args;
+    let request = OpsRequest::read(stored, None);
     ensure!(
         request.is_scaling,
         "request `{name}` is not of type HorizontalScaling, so podplan cannot plan its rollback"
     );
     let question = format!("Cancel request {name} in namespace {}?", session.namespace());
-    // The uid keeps the patch off another request of the same name.
-    let mut patch = json!({ "metadata": { "uid": stored["metadata"]["uid"] }, "spec": { "cancel": true } });
-    match request.phase {
+    let is_agreed = match request.phase {
         Some(phase) if phase.is_terminal() => {
             output::print(&format!("{name}: {}, so there is nothing to cancel\n", phase.as_str()))?;
-            return Ok(if phase == Phase::Cancelled { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+            return Ok(Some(if phase == Phase::Cancelled { ExitCode::SUCCESS } else { ExitCode::FAILURE }));
         }
-        Some(Phase::Cancelling) => output::print(&format!("{name}: already being cancelled\n"))?,
+        Some(Phase::Cancelling) => {
+            output::print(&format!("{name}: already being cancelled\n"))?;
+            true
+        }
         Some(Phase::Creating | Phase::Running) => {
             let mut cancelled = stored.clone();
             cancelled["spec"]["cancel"] = true.into();
@@ -55,41 +73,40 @@ async fn cancel(Args { name, approval, connection }: &Args, session: &Session) -
             let plan = async || session.read_for_changes(&input, &[]).await.map(|live| approval.plan(live));
             let shown = plan().await?;
             if let Some(status) = approval.show(&shown)? {
-                return Ok(status);
+                return Ok(Some(status));
             }
-            if !approval.ask(&question).await? || !approval.still_holds(&shown, &plan().await?)? {
-                return Ok(ExitCode::FAILURE);
-            }
+            approval.ask(&question).await? && approval.still_holds(&shown, &plan().await?)?
         }
         _ => {
             output::print(&format!("Request {name} has not started, so cancelling it changes no pod.\n"))?;
-            if !approval.ask(&question).await? {
-                return Ok(ExitCode::FAILURE);
-            }
-            let now = session.request(name).await?;
-            if !matches!(OpsRequest::read(&now, None).phase, None | Some(Phase::Pending)) {
-                report_change();
-                return Ok(ExitCode::FAILURE);
-            }
-            patch["metadata"]["resourceVersion"] = now["metadata"]["resourceVersion"].clone();
+            approval.ask(&question).await?
         }
-    }
+    };
+    Ok((!is_agreed).then_some(ExitCode::FAILURE))
+}
 
-    let interrupt = live::catch_interrupt()?;
-    if !request.cancel && request.phase != Some(Phase::Cancelling) {
-        let kind = session.served.requests();
-        let api = kind.api(&session.client, Some(session.namespace()));
-        match api.patch(name, &PatchParams::default(), &Patch::Merge(patch)).await {
-            Ok(_) => output::print(&format!("\n{name}: asked to cancel\n"))?,
-            Err(error) if status_code(&error) == Some(409) => {
-                report_change();
-                return Ok(ExitCode::FAILURE);
-            }
-            Err(error) => return Err(kind.explain("patch", &error)),
+/// Gives the status to exit with, unless the request has been asked to cancel.
+async fn cancel(
+    Args { name, connection, .. }: &Args,
+    session: &Session,
+    stored: &Value,
+    interrupt: &mut Interrupt,
+) -> anyhow::Result<Option<ExitCode>> {
+    let cancellation = Cancellation::new(session, stored);
+    match interrupt.guard(cancellation.store()).await {
+        Ok(Ok(true)) => output::print(&format!("\n{name}: asked to cancel\n")).map(|()| None),
+        Ok(Ok(false)) => {
+            report_change();
+            Ok(Some(ExitCode::FAILURE))
         }
+        Ok(Err(error)) => Err(error),
+        Err(interrupted) if cancellation.is_sent() => {
+            let was =
+                if briefly(cancellation.is_stored()).await == Some(true) { "was" } else { "may have been" };
+            let follow = live::command(live::RESUME, name, connection, session.namespace());
+            output::eprint(&format!("\nInterrupted, but {name} {was} asked to cancel. To see: {follow}\n"));
+            Ok(Some(interrupted.into()))
+        }
+        Err(interrupted) => Err(interrupted.into()),
     }
-    if approval.no_wait {
-        return Ok(ExitCode::SUCCESS);
-    }
-    live::follow(session, connection, &[stored], Phase::Cancelled, interrupt).await
 }

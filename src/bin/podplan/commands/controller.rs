@@ -9,7 +9,7 @@ use clap::value_parser;
 use podplan::reconcile::{Mode, Settings};
 
 use crate::controller::{self, Ending, Lease, Options, RateLimit, SentEvents};
-use crate::kubernetes::{self, Connection, Logs};
+use crate::kubernetes::{self, Connection, Logs, duration};
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -93,11 +93,6 @@ enum ModeName {
     Exclusive,
     /// Run scaling requests while an admission policy keeps KubeBlocks from them
     Fenced,
-}
-
-fn duration(text: &str) -> Result<Duration, String> {
-    let parsed = text.parse::<jiff::SignedDuration>().and_then(Duration::try_from);
-    parsed.map_err(|_| "expected a length of time with a unit, such as 0s, 90s or 2m".to_owned())
 }
 
 fn lease_duration(text: &str) -> Result<Duration, String> {

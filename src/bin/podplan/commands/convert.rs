@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let input = args.source.read()?.input;
+    let input = args.source.read().input;
     let mut options = ConvertOptions::default();
     options.each = args.each;
     let conversion = convert(&input, &options);

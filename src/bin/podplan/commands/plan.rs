@@ -41,7 +41,7 @@ fn kind_parser() -> impl TypedValueParser<Value = Kind> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let read = args.source.read()?;
+    let read = args.source.read();
     let mut options = args.policy.options();
     options.each = args.each;
     options.complete = [read.complete, args.complete].concat();

@@ -45,7 +45,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut input = args.source.read()?.input;
+    let mut input = args.source.read().input;
     let mut options = SimulateOptions::default();
     (options.fail_pods, options.fail_restore) = (args.fail_pod, args.fail_restore);
     (options.cancel_at, options.second_at) = (args.cancel_at, args.second_at);

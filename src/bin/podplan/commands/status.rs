@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 use std::process::ExitCode;
-use std::time::SystemTime;
 
 use podplan::Input;
 use podplan::progress::DetailStatus;
@@ -59,11 +58,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let files =
         if args.live.enabled && args.files.paths.is_empty() { Input::default() } else { args.files.read() };
     args.live.warn_of_other_namespaces(&files);
-    let read = args.live.extend_named(files, &args.names)?;
+    let read = args.live.extend_named(files, &args.names);
     let mut options = Options::default();
     options.complete = read.complete;
     options.names = args.names;
-    let report = status(&read.input, args.now.map_or_else(clock, Ok)?, &options);
+    let report = status(&read.input, args.now.unwrap_or_else(crate::kubernetes::now), &options);
     if args.output.format == Format::Text {
         output::print(&text(&report, args.all)?)?;
         output::eprint_diagnostics(&report.diagnostics, &read.input);
@@ -72,11 +71,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         output::print_diagnostics(args.output.format, &report, &report.diagnostics, &read.input, &summary)?;
     }
     Ok(output::exit_status(report.ok, &report.diagnostics))
-}
-
-fn clock() -> anyhow::Result<Timestamp> {
-    Ok(Timestamp::from_second(SystemTime::UNIX_EPOCH.elapsed()?.as_secs().try_into()?)
-        .unwrap_or(Timestamp::MAX))
 }
 
 fn text(report: &Status, lists_all: bool) -> Result<String, std::fmt::Error> {

@@ -22,12 +22,14 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(override_usage = "podplan suggest -f <FILE|DIR|->... <GOAL>... [OPTIONS]", after_help = EXAMPLES)]
+#[command(mut_arg("as_user", |user| user.long("as-user").alias(None)))]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
-    /// Write an OpsRequest, or a merge patch of the Cluster for Git
-    #[arg(long = "as", value_name = "FORM", default_value = "request")]
-    form: Form,
+    /// Write a `request` (the default), or a merge `patch` of the Cluster for Git; with --live, any
+    /// other value is a user to act as
+    #[arg(long = "as", value_name = "request|patch|USER")]
+    form_or_user: Vec<String>,
     /// The request's name, instead of a free one made from the goal
     #[arg(long)]
     name: Option<String>,
@@ -35,12 +37,6 @@ pub struct Args {
     output: OutputArgs<PlainFormat>,
     #[command(flatten)]
     goal: GoalArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Form {
-    Request,
-    Patch,
 }
 
 #[derive(clap::Args)]
@@ -90,7 +86,7 @@ fn template_size(text: &str) -> Result<(String, i32), String> {
 }
 
 impl Args {
-    fn goal(&self) -> anyhow::Result<Goal> {
+    fn goal(&mut self) -> anyhow::Result<Goal> {
         let mut templates = IndexMap::new();
         for (name, size) in &self.goal.template {
             if templates.insert(name.clone(), *size).is_some_and(|other| other != *size) {
@@ -110,18 +106,24 @@ impl Args {
         goal.keep.clone_from(&self.goal.keep);
         goal.keep_leader = self.goal.keep_leader;
         goal.name.clone_from(&self.name);
-        goal.form = match self.form {
-            Form::Request => podplan::plan::Form::Request,
-            Form::Patch => podplan::plan::Form::Patch,
-        };
+        for value in &self.form_or_user {
+            match value.as_str() {
+                "request" => goal.form = podplan::plan::Form::Request,
+                "patch" => goal.form = podplan::plan::Form::Patch,
+                user if self.source.live.enabled => {
+                    self.source.live.connection.as_user = Some(user.to_owned())
+                }
+                other => anyhow::bail!("--as takes `request` or `patch`, not {}", quoted(other)),
+            }
+        }
         Ok(goal)
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let goal = args.goal()?;
     let Live { mut input, other_requests, .. } =
-        args.source.live.extend(args.source.read_files(), goal.cluster.as_slice())?;
+        args.source.live.extend(args.source.read_files(), goal.cluster.as_slice());
     other_requests.into_iter().for_each(|request| input.add_value(as_present_state(request)));
     let suggestion = podplan::suggest(&input, &goal);
     match args.output.format {

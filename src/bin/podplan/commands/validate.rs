@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let read = args.source.read()?;
+    let read = args.source.read();
     let mut options = Options::default();
     options.release = args.policy.release.map(Release::from);
     options.each = args.each;

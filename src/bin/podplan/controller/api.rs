@@ -1,21 +1,17 @@
-//! Calls to the API server: rate-limited, timed and counted.
+//! Calls to the API server: rate-limited and counted. A write that fails is not sent again, but decided again.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use kube::Resource as _;
 use kube::api::{DeleteParams, GetParams, Patch, PatchParams, PostParams, Preconditions};
 use kube::core::Request;
 use podplan::reconcile::Resource;
 use serde_json::Value;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until};
 
 use super::metrics::Metrics;
 use crate::kubernetes::{Kind, Object, is_missing_kind, status_code};
-
-/// Longer than an admission webhook may take.
-const CALL_TIMEOUT: Duration = Duration::from_secs(35);
 
 pub fn kind_of(resource: Resource) -> Kind {
     match resource {
@@ -169,10 +165,7 @@ impl Api {
     }
 
     async fn send(&self, kind: Kind, namespace: &str, name: &str, call: Call<'_>) -> kube::Result<Object> {
-        let collection =
-            Request::new(Object::url_path(&kind.resource(), kind.namespaced.then_some(namespace)));
-        let reply = timeout(CALL_TIMEOUT, self.client.request(call.request(&collection, name)?)).await;
-        reply.map_err(|elapsed| kube::Error::Service(elapsed.into()))?
+        self.client.request(call.request(&kind.calls(namespace), name)?).await
     }
 }
 

@@ -16,7 +16,7 @@ mod worker;
 use std::cell::RefCell;
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::Context;
 use futures::StreamExt;
@@ -35,7 +35,7 @@ use self::events::{Outbox, Recorder};
 use self::lease::Election;
 use self::metrics::Metrics;
 use self::queue::Queue;
-use crate::kubernetes::{self, Connection};
+use crate::kubernetes::{self, Connection, now};
 
 /// How long a shutdown waits for steps under way and unsent events, and then again for the Lease.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
@@ -78,22 +78,15 @@ struct Controller {
     metrics: Metrics,
 }
 
-fn now() -> jiff::Timestamp {
-    let elapsed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    jiff::Timestamp::UNIX_EPOCH.checked_add(elapsed).unwrap_or(jiff::Timestamp::MAX)
-}
-
 /// Runs the controller until it is told to stop or loses its Lease.
 pub async fn run(options: Options) -> anyhow::Result<Ending> {
     let Options { connection, settings, fence_policy, lease, listen, workers, rate_limit, events } = options;
     let mut signalled = pin!(kubernetes::termination()?);
 
-    let mut config = connection.config().await?;
-    // Retries are the queue's business: a write that is sent again must be decided again.
-    config.default_retry = false;
-    let home = config.default_namespace.clone();
+    let client = Connection { namespace: None, ..connection.clone() }.connect().await?;
+    let home = client.default_namespace().to_owned();
     let (metrics, router) = Metrics::with_router();
-    let api = Api::new(kubernetes::client(config)?, rate_limit, metrics.clone());
+    let api = Api::new(client, rate_limit, metrics.clone());
 
     let listener = TcpListener::bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
     info!(address = %listener.local_addr()?, "serving /healthz, /readyz and /metrics");

@@ -1,66 +1,147 @@
 //! A list and watch that goes on for ever.
+//!
+//! kube's own watcher repeats a watch that got an HTTP 410, and one that is closed at once without a pause.
 
+use std::pin::pin;
 use std::time::Duration;
 
-use futures::{Stream, StreamExt, stream};
-use kube::runtime::watcher::{Config, Error, Event, watcher};
-use tokio::time::{Instant, sleep};
+use futures::channel::mpsc;
+use futures::{FutureExt, SinkExt, Stream, TryStreamExt, stream};
+use kube::api::{ListParams, WatchEvent, WatchParams};
+use kube::runtime::watcher::Event;
+use tokio::time::{Instant, sleep, timeout};
 use tracing::warn;
 
-use super::{Kind, MAX_DEPTH, Object};
+use super::{Kind, MAX_DEPTH, Object, status_code};
 
 /// Small pages bound the memory that a list takes before it is trimmed.
 const PAGE_SIZE: u32 = 100;
 const FIRST_RECONNECT: Duration = Duration::from_millis(100);
 const SLOWEST_RECONNECT: Duration = Duration::from_secs(5);
-/// A quiet watch gives no sign that it has recovered, so this long without an error counts as one.
-const RECOVERED_AFTER: Duration = Duration::from_secs(60);
+/// A list and watch that lasted this long was sound, so the next failure starts with a short pause.
+const SOUND_AFTER: Duration = Duration::from_secs(30);
+/// The server ends each watch after this long, so a connection that is silent for longer is dead.
+const WATCH_SECONDS: u32 = 60;
+const DEAD_AFTER: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 10);
+/// A watch that ends sooner has failed, unless it brought news.
+const SHORTEST_WATCH: Duration = Duration::from_secs(1);
 
-/// Lists and watches a kind, in all namespaces for `None`. After an error it waits and tries again.
-/// [`Kind::explain`] words an error, with the verb that comes beside it.
+/// An error comes with the verb for [`Kind::explain`].
+type Item = Result<Event<Object>, (&'static str, kube::Error)>;
+
+/// Lists and watches a kind, in all namespaces for `None`. After an error it waits and lists again, so
+/// what it has shown may be stale from an `Err` until the next [`Event::InitDone`].
 pub fn watch(
     client: &kube::Client,
     kind: Kind,
     namespace: Option<&str>,
     labels: Option<&str>,
-) -> impl Stream<Item = Result<Event<Object>, (&'static str, kube::Error)>> + Send + use<> {
-    let api: kube::Api<Object> = match namespace.filter(|_| kind.namespaced) {
+) -> impl Stream<Item = Item> + Send + use<> {
+    let api = match namespace.filter(|_| kind.namespaced) {
         Some(namespace) => kube::Api::namespaced_with(client.clone(), namespace, &kind.resource()),
         None => kube::Api::all_with(client.clone(), &kind.resource()),
     };
-    let mut config = Config::default().page_size(PAGE_SIZE);
-    config.label_selector = labels.map(str::to_owned);
-    let (mut delay, mut last_error) = (FIRST_RECONNECT, Instant::now());
-    watcher(api, config).flat_map(move |event| {
-        let mut pause = None;
-        match &event {
-            Ok(Event::Apply(object) | Event::InitApply(object)) if object.value.is_none() => {
-                let (kind, namespace, name) = (kind.kind, object.namespace(), object.name());
-                warn!(
-                    kind,
-                    namespace, name, "passing over an object that nests deeper than {MAX_DEPTH} levels"
-                );
-            }
-            Ok(_) => {}
-            Err(_) => {
-                let recovered = last_error.elapsed() > RECOVERED_AFTER;
-                delay = if recovered { FIRST_RECONNECT } else { SLOWEST_RECONNECT.min(delay * 2) };
-                last_error = Instant::now();
-                pause = Some(delay);
-            }
-        }
-        let item = event.map_or_else(|error| cause(error).map(Err), |event| Some(Ok(event)));
-        stream::iter(item).chain(stream::iter(pause).then(sleep).filter_map(|()| async { None }))
-    })
+    let (sender, items) = mpsc::channel(0);
+    let watcher = Watcher { api, kind, labels: labels.map(str::to_owned), sender };
+    // The watcher runs only while the stream is polled, and ends with it.
+    stream::select(items, watcher.run().into_stream())
 }
 
-/// `None` for a watch that has merely expired, which is routine.
-fn cause(error: Error) -> Option<(&'static str, kube::Error)> {
-    Some(match error {
-        Error::InitialListFailed(cause) => ("list", cause),
-        Error::WatchStartFailed(cause) | Error::WatchFailed(cause) => ("watch", cause),
-        Error::WatchError(status) if status.code == 410 => return None,
-        Error::WatchError(status) => ("watch", kube::Error::Api(status)),
-        other => ("watch", kube::Error::Service(other.into())),
-    })
+struct Watcher {
+    api: kube::Api<Object>,
+    kind: Kind,
+    labels: Option<String>,
+    sender: mpsc::Sender<Item>,
+}
+
+impl Watcher {
+    async fn run(mut self) -> Item {
+        let mut pause = FIRST_RECONNECT;
+        loop {
+            let started = Instant::now();
+            let (verb, error) = match self.list().await {
+                Ok(version) => ("watch", self.follow(version).await),
+                Err(error) => ("list", error),
+            };
+            if verb == "watch" && started.elapsed() > SOUND_AFTER {
+                pause = FIRST_RECONNECT;
+            }
+            // That a watch's version has expired is routine.
+            if (verb, status_code(&error)) != ("watch", Some(410)) {
+                self.sender.send(Err((verb, error))).await.ok();
+            }
+            sleep(pause).await;
+            pause = SLOWEST_RECONNECT.min(pause * 2);
+        }
+    }
+
+    /// Returns the list's version.
+    async fn list(&mut self) -> kube::Result<String> {
+        self.send(Event::Init).await;
+        let mut parameters = ListParams::default().limit(PAGE_SIZE);
+        parameters.label_selector.clone_from(&self.labels);
+        loop {
+            let page = self.api.list(&parameters).await?;
+            for object in page.items {
+                self.send(Event::InitApply(object)).await;
+            }
+            parameters.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+            if parameters.continue_token.is_none() {
+                let version =
+                    page.metadata.resource_version.ok_or_else(|| failure("a list has no version"))?;
+                self.send(Event::InitDone).await;
+                return Ok(version);
+            }
+        }
+    }
+
+    async fn follow(&mut self, mut version: String) -> kube::Error {
+        loop {
+            let (started, before) = (Instant::now(), version.clone());
+            match self.watch_once(&mut version).await {
+                Ok(()) if version == before && started.elapsed() < SHORTEST_WATCH => {
+                    return failure("the watch was closed at once");
+                }
+                Ok(()) => sleep(FIRST_RECONNECT.saturating_sub(started.elapsed())).await,
+                Err(error) => return error,
+            }
+        }
+    }
+
+    async fn watch_once(&mut self, version: &mut String) -> kube::Result<()> {
+        let mut parameters = WatchParams::default().timeout(WATCH_SECONDS);
+        parameters.label_selector.clone_from(&self.labels);
+        let mut events = pin!(self.api.watch(&parameters, version).await?);
+        loop {
+            let next = timeout(DEAD_AFTER, events.try_next()).await;
+            let event = match next.map_err(|_| failure("the watch has fallen silent"))?? {
+                Some(WatchEvent::Added(object) | WatchEvent::Modified(object)) => Event::Apply(object),
+                Some(WatchEvent::Deleted(object)) => Event::Delete(object),
+                Some(WatchEvent::Bookmark(bookmark)) => {
+                    *version = bookmark.metadata.resource_version;
+                    continue;
+                }
+                Some(WatchEvent::Error(status)) => return Err(kube::Error::Api(status)),
+                None => return Ok(()),
+            };
+            if let Event::Apply(object) | Event::Delete(object) = &event {
+                object.version().clone_into(version);
+            }
+            self.send(event).await;
+        }
+    }
+
+    async fn send(&mut self, event: Event<Object>) {
+        if let Event::Apply(object) | Event::InitApply(object) = &event
+            && object.value.is_none()
+        {
+            let (kind, namespace, name) = (self.kind.kind, object.namespace(), object.name());
+            warn!(kind, namespace, name, "passing over an object that nests deeper than {MAX_DEPTH} levels");
+        }
+        self.sender.send(Ok(event)).await.ok();
+    }
+}
+
+fn failure(cause: &'static str) -> kube::Error {
+    kube::Error::Service(cause.into())
 }

@@ -1,11 +1,14 @@
 //! What `apply` and `cancel` do before they write: show a plan, ask, and see that it still holds.
 
+use std::collections::BTreeSet;
 use std::io::{IsTerminal, stdin};
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use podplan::api::{Kind, name_of, text};
 use podplan::plan::Plan;
-use podplan::{Code, Diagnostic, Input, Report};
+use podplan::{Code, Diagnostic, Input, Report, Severity};
+use serde_json::Value;
 
 use super::Live;
 use crate::output::{self, Format, PolicyArgs};
@@ -29,17 +32,59 @@ pub struct ApprovalArgs {
 pub struct Planned {
     input: Input,
     report: Report,
+    /// The stored requests that bear on no plan; `None` if requests may not be listed.
+    other_requests: Option<Vec<Value>>,
+}
+
+impl Planned {
+    /// The stored Cluster of that name.
+    pub fn cluster(&self, name: &str) -> Option<&Value> {
+        self.objects(Kind::Cluster).find(|cluster| name_of(cluster) == name)
+    }
+
+    /// The uids of all the requests that were stored at the time, if they could be listed.
+    pub fn known_requests(&self) -> Option<BTreeSet<String>> {
+        Some(self.objects(Kind::OpsRequest).chain(self.other_requests.as_ref()?).map(uid).collect())
+    }
+
+    /// Whether this later plan gives the answer that was shown, with no new request beside it.
+    pub fn confirms(&self, shown: &Self) -> bool {
+        fn answer(report: &Report) -> impl PartialEq {
+            // Notes tell of such things as the requests ahead, which move on without changing the plan.
+            let weighty = report.all_diagnostics().filter(|found| found.severity != Severity::Note);
+            let said: Vec<_> = weighty.map(|found| (found.code, &found.message)).collect();
+            let done: Vec<_> =
+                report.plans.iter().map(|Plan { aborts, components, .. }| (aborts, components)).collect();
+            (report.ok, said, done)
+        }
+        let known = shown.known_requests();
+        answer(&shown.report) == answer(&self.report)
+            && known.is_some() == self.other_requests.is_some()
+            && known.is_none_or(|known| {
+                self.objects(Kind::OpsRequest).all(|request| known.contains(&uid(request)))
+            })
+    }
+
+    fn objects(&self, kind: Kind) -> impl Iterator<Item = &Value> {
+        let objects = self.input.documents().iter().map(|document| &document.value);
+        objects.filter(move |object| Kind::of(object) == Some(kind))
+    }
+}
+
+fn uid(object: &Value) -> String {
+    text(&object["metadata"]["uid"]).to_owned()
 }
 
 impl ApprovalArgs {
-    pub fn plan(&self, Live { input, complete, .. }: Live) -> Planned {
+    pub fn plan(&self, Live { input, complete, other_requests, .. }: Live) -> Planned {
+        let other_requests = complete.contains(&Kind::OpsRequest).then_some(other_requests);
         let mut options = self.policy.options();
         options.complete = complete;
-        Planned { report: podplan::plan(&input, &options), input }
+        Planned { report: podplan::plan(&input, &options), input, other_requests }
     }
 
     /// Prints a plan, and returns the status to exit with if it is refused.
-    pub fn show(&self, Planned { input, report }: &Planned) -> anyhow::Result<Option<ExitCode>> {
+    pub fn show(&self, Planned { input, report, .. }: &Planned) -> anyhow::Result<Option<ExitCode>> {
         output::print_report(Format::Text, report, input, self.all)?;
         Ok((!report.ok).then(|| output::exit_status(false, report.all_diagnostics())))
     }
@@ -66,13 +111,7 @@ impl ApprovalArgs {
 
     /// Whether a second plan gives the answer that was shown. If not, it says so and shows the new one.
     pub fn still_holds(&self, shown: &Planned, now: &Planned) -> anyhow::Result<bool> {
-        fn answer(report: &Report) -> impl PartialEq {
-            let said: Vec<_> = report.all_diagnostics().map(|found| (found.code, &found.message)).collect();
-            let done: Vec<_> =
-                report.plans.iter().map(|Plan { aborts, components, .. }| (aborts, components)).collect();
-            (report.ok, said, done)
-        }
-        if answer(&shown.report) == answer(&now.report) {
+        if now.confirms(shown) {
             return Ok(true);
         }
         output::print("\nThe plan is now:\n\n")?;
@@ -84,7 +123,12 @@ impl ApprovalArgs {
 
 /// Says that what was agreed to is no longer what would happen.
 pub fn report_change() {
-    let message = "the plan has changed since it was shown, so nothing was written";
+    report_change_with("so nothing was written");
+}
+
+/// The same, with what came of it.
+pub fn report_change_with(outcome: &str) {
+    let message = format!("the plan has changed since it was shown, {outcome}");
     let help = "Run the command again to review the plan as it is now.";
     output::eprint_diagnostics(&[Diagnostic::new(Code::PLAN_CHANGED, message, help)], &Input::default());
 }

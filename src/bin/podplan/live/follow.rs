@@ -13,25 +13,17 @@ use podplan::api::{Phase, name_of, text};
 use podplan::progress::{Detail, DetailStatus};
 use podplan::render::printable;
 use serde_json::Value;
-use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use super::Session;
+use super::{Interrupt, Session};
 use crate::kubernetes::{self, Connection, status_code};
 use crate::output;
 
 /// The command that follows a request.
 pub const RESUME: &str = "status --live --watch";
-/// What shells report for a command that Ctrl-C ended.
-const INTERRUPTED: u8 = 130;
 /// A controller gives a request its first phase well within this.
 const UNSEEN_AFTER: Duration = Duration::from_secs(15);
 /// An API server that is starting refuses everyone until it has read the roles.
 const REFUSALS_AFTER_OUTAGE: u32 = 12;
-
-/// Catches Ctrl-C from now on. Taken before a write, it leaves no moment at which one goes unexplained.
-pub fn catch_interrupt() -> std::io::Result<Signal> {
-    signal(SignalKind::interrupt())
-}
 
 /// Follows stored requests of one namespace. Succeeds if every one ends in `goal`.
 pub async fn follow(
@@ -39,7 +31,7 @@ pub async fn follow(
     connection: &Connection,
     requests: &[Value],
     goal: Phase,
-    mut interrupt: Signal,
+    interrupt: &mut Interrupt,
 ) -> anyhow::Result<ExitCode> {
     let mut display = Display::new(requests);
     let Some(namespace) = requests.first().map(|request| session.namespace_of(request)) else {
@@ -50,17 +42,20 @@ pub async fn follow(
     let kind = session.served.requests();
     let mut events = pin!(kubernetes::watch(&session.client, kind, Some(namespace), None));
     let mut unseen = pin!(futures::FutureExt::fuse(tokio::time::sleep(UNSEEN_AFTER)));
-    let (mut listed, mut is_cut_off, mut refusals) = (Vec::new(), false, 0);
+    let (mut listed, mut is_cut_off, mut refusals, mut last_problem) = (Vec::new(), false, 0, String::new());
     while display.unfinished().any(|request| goal != Phase::Cancelled || !request.is_past_cancelling) {
         let event = tokio::select! {
-            Some(event) = events.next() => event,
+            event = interrupt.guard(events.next()) => match event {
+                Ok(Some(event)) => event,
+                Ok(None) => break,
+                Err(interrupted) => {
+                    display.leave(connection, namespace);
+                    return Ok(interrupted.into());
+                }
+            },
             () = &mut unseen => {
                 display.mention_unseen();
                 continue;
-            }
-            _ = interrupt.recv() => {
-                display.leave(connection, namespace);
-                return Ok(ExitCode::from(INTERRUPTED));
             }
         };
         match &event {
@@ -80,13 +75,17 @@ pub async fn follow(
             Ok(Event::InitDone) => display.lose(|uid| !listed.contains(uid)),
             Err((verb, error)) if matches!(status_code(error), Some(401 | 403)) => {
                 refusals += 1;
-                if !is_cut_off || refusals > REFUSALS_AFTER_OUTAGE {
+                // After a 401 the client logs in anew.
+                if (!is_cut_off && status_code(error) == Some(403)) || refusals > REFUSALS_AFTER_OUTAGE {
                     display.leave(connection, namespace);
                     return Err(kind.explain(verb, error));
                 }
             }
             Err((verb, error)) if !is_cut_off => {
-                display.say(&format!("Still trying: {}", kind.explain(verb, error)))
+                let problem = kind.explain(verb, error).to_string();
+                if std::mem::replace(&mut last_problem, problem) != last_problem {
+                    display.say(&format!("Still trying: {last_problem}"));
+                }
             }
             Err(_) => {}
         }
@@ -105,15 +104,19 @@ pub fn command(command: &str, request: &str, connection: &Connection, namespace:
         std::env::args_os().next().is_some_and(|program| Path::new(&program).ends_with("kubectl-podplan"));
     let mut line =
         format!("{}podplan {command} {request} -n {namespace}", if is_plugin { "kubectl " } else { "" });
-    let kubeconfig = connection.kubeconfig.as_ref().map(|path| path.display().to_string());
-    for (flag, value) in [("kubeconfig", kubeconfig), ("context", connection.context.clone())] {
-        let Some(value) = value else { continue };
+    for (flag, value) in connection.flags() {
         let is_plain =
             value.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./:@".contains(letter));
         let value = if is_plain { value } else { format!("'{}'", value.replace('\'', r"'\''")) };
         line = format!("{line} --{flag}={value}");
     }
     line
+}
+
+/// The lines that tell how to go on with a request that is no longer followed.
+pub fn ways_on(request: &str, connection: &Connection, namespace: &str) -> [String; 2] {
+    [("resume", RESUME), ("cancel", "cancel")]
+        .map(|(way, words)| format!("  To {way}: {}", command(words, request, connection, namespace)))
 }
 
 /// What has been shown of one request.
@@ -195,8 +198,7 @@ impl Display {
         self.bar.finish_and_clear();
         for Followed { name, .. } in self.unfinished() {
             self.say(&format!("Stopped watching; {name} carries on."));
-            self.say(&format!("  To resume: {}", command(RESUME, name, connection, namespace)));
-            self.say(&format!("  To cancel: {}", command("cancel", name, connection, namespace)));
+            ways_on(name, connection, namespace).iter().for_each(|line| self.say(line));
         }
     }
 }

@@ -1,23 +1,29 @@
 //! Commands against a live cluster: reading its state, asking, and following a request.
 
 pub mod approval;
+pub mod cancellation;
+pub mod creation;
 mod follow;
+mod interrupt;
 pub mod objects;
 mod reader;
 mod served;
 mod session;
+mod turn;
 
 use std::process::ExitCode;
 
-use podplan::Input;
 use podplan::api::{Kind, Phase, cluster_of, name_of};
 use podplan::diagnostic::wording::quoted;
 use podplan::render::printable;
+use podplan::{Code, Diagnostic, Input};
 use serde_json::Value;
 
-pub use self::follow::{RESUME, catch_interrupt, command, follow};
+pub use self::follow::{RESUME, command, follow, ways_on};
+pub use self::interrupt::{Interrupt, Interrupted, briefly};
 pub use self::served::Served;
 pub use self::session::Session;
+pub use self::turn::Turn;
 use crate::kubernetes::Connection;
 
 /// The flags of a command that can read its present state from a cluster.
@@ -31,6 +37,7 @@ pub struct LiveArgs {
 }
 
 /// An input with the live objects in it.
+#[derive(Default)]
 pub struct Live {
     pub input: Input,
     /// The kinds for which absent means absent.
@@ -42,27 +49,37 @@ pub struct Live {
 impl LiveArgs {
     /// With `--live`, adds the present state of `clusters` and of every Cluster that the input names.
     /// Without it, only gives `--namespace` to the objects that name none.
-    pub fn extend(&self, mut input: Input, clusters: &[String]) -> anyhow::Result<Live> {
+    pub fn extend(&self, mut input: Input, clusters: &[String]) -> Live {
         // An answer from files alone must not pass for one about the cluster that a flag names.
-        if !self.enabled && (self.connection.kubeconfig.is_some() || self.connection.context.is_some()) {
-            crate::output::eprint("warning: without --live, --kubeconfig and --context have no effect\n");
+        if let Some((flag, _)) = self.connection.flags().next().filter(|_| !self.enabled) {
+            crate::output::eprint(&format!("warning: without --live, --{flag} has no effect\n"));
         }
         if let Some(namespace) = self.namespace().filter(|_| !self.enabled) {
             input.set_default_namespace(namespace);
         }
         if !self.enabled || !input.is_readable() {
-            return Ok(Live { input, complete: Vec::new(), other_requests: Vec::new() });
+            return Live { input, ..Live::default() };
         }
-        run(async { Session::open(&self.connection).await?.read_for_changes(&input, clusters).await })
+        self.read(input, async |session, input| session.read_for_changes(input, clusters).await)
     }
 
     /// With `--live`, adds the Clusters and requests with these names, as they are stored. Without
     /// names it adds those that the input names, and failing that the whole namespace.
-    pub fn extend_named(&self, input: Input, names: &[String]) -> anyhow::Result<Live> {
+    pub fn extend_named(&self, input: Input, names: &[String]) -> Live {
         if !self.enabled || !input.is_readable() || (names.is_empty() && !input.documents().is_empty()) {
             return self.extend(input, &[]);
         }
-        run(async { Session::open(&self.connection).await?.read_named(&input, names).await })
+        self.read(input, async |session, input| session.read_named(input, names).await)
+    }
+
+    /// A failure becomes a diagnostic of the input, so that every format reports it.
+    fn read(&self, mut input: Input, read: impl AsyncFn(&Session, &Input) -> anyhow::Result<Live>) -> Live {
+        run(async { read(&Session::open(&self.connection).await?, &input).await }).unwrap_or_else(|error| {
+            let help =
+                "Check the context, the namespace and your access, for example with `kubectl get clusters`.";
+            input.add_diagnostic(Diagnostic::new(Code::UNREADABLE_CLUSTER, format!("{error:#}"), help));
+            Live { input, ..Live::default() }
+        })
     }
 
     /// Says that `--namespace` moves and hides nothing. With `--live`, such input is refused instead.
@@ -108,12 +125,29 @@ pub fn watch(live: &LiveArgs, names: &[String]) -> anyhow::Result<ExitCode> {
                 || (!objects::has_ended(request) && (names.is_empty() || is_named(cluster_of(request))))
         };
         let mut requests: Vec<_> = stored.into_iter().filter(is_wanted).collect();
-        requests.sort_by_key(|request| request["metadata"]["creationTimestamp"].to_string());
-        follow(&session, &live.connection, &requests, Phase::Succeed, catch_interrupt()?).await
+        objects::sort_by_arrival(&mut requests);
+        follow(&session, &live.connection, &requests, Phase::Succeed, &mut Interrupt::catch()?).await
     })
 }
 
-/// Runs a command's calls to their end.
+/// Runs a command's calls to their end. What they log, such as that one is slow, goes to standard error.
 pub fn run<T>(calls: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(calls)
+    let notices = tracing_subscriber::fmt().with_env_filter("podplan=warn").with_writer(std::io::stderr);
+    let notices = notices.without_time().with_level(false).with_target(false).with_ansi(false).finish();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = tracing::subscriber::with_default(notices, || runtime.block_on(calls));
+    // After Ctrl-C, a thread may still wait for an answer to the prompt.
+    runtime.shutdown_background();
+    result
+}
+
+/// Runs a command that writes, and so has to account for Ctrl-C.
+pub fn run_writing(
+    command: impl AsyncFnOnce(&mut Interrupt) -> anyhow::Result<ExitCode>,
+) -> anyhow::Result<ExitCode> {
+    run(async { command(&mut Interrupt::catch()?).await }).or_else(|error| {
+        let interrupted: Interrupted = error.downcast()?;
+        crate::output::eprint(&format!("\n{interrupted}\n"));
+        Ok(interrupted.into())
+    })
 }

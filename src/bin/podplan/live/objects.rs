@@ -1,8 +1,8 @@
 //! Single calls to the API server, with objects as plain values.
 
 use kube::Client;
-use kube::api::{DynamicObject, ListParams};
-use podplan::api::{Phase, is_valid_name};
+use kube::api::{DynamicObject, ListParams, VersionMatch};
+use podplan::api::{Phase, is_valid_name, text};
 use serde_json::Value;
 
 use crate::kubernetes::{Kind, is_missing_kind, namespace as check_namespace, status_code};
@@ -12,6 +12,14 @@ const PAGE_SIZE: u32 = 500;
 /// Whether a request has ended.
 pub fn has_ended(request: &Value) -> bool {
     Phase::of(request).is_some_and(Phase::is_terminal)
+}
+
+/// Orders requests as they were created; the version breaks ties within a second.
+pub fn sort_by_arrival(requests: &mut [Value]) {
+    requests.sort_by_cached_key(|request| {
+        let field = |name: &str| text(&request["metadata"][name]);
+        (field("creationTimestamp").to_owned(), field("resourceVersion").parse::<u64>().ok())
+    });
 }
 
 /// Gives an object the type that lists of built-in kinds leave out.
@@ -42,9 +50,31 @@ pub async fn list(
     namespace: &str,
     labels: Option<&str>,
 ) -> kube::Result<Vec<Value>> {
+    let parameters = ListParams { label_selector: labels.map(str::to_owned), ..ListParams::default() };
+    match pages(client, kind, namespace, parameters.clone().limit(PAGE_SIZE)).await {
+        // A continue token has expired. As in client-go, one call for everything needs none.
+        Err(error) if status_code(&error) == Some(410) => pages(client, kind, namespace, parameters).await,
+        listed => listed,
+    }
+}
+
+/// Every object that a namespace had at one `resourceVersion`.
+pub async fn list_at(
+    client: &Client,
+    kind: Kind,
+    namespace: &str,
+    version: &str,
+) -> kube::Result<Vec<Value>> {
+    pages(client, kind, namespace, ListParams::default().at(version).matching(VersionMatch::Exact)).await
+}
+
+async fn pages(
+    client: &Client,
+    kind: Kind,
+    namespace: &str,
+    mut parameters: ListParams,
+) -> kube::Result<Vec<Value>> {
     let api = kind.api(client, Some(namespace));
-    let mut parameters =
-        ListParams { label_selector: labels.map(str::to_owned), ..ListParams::default() }.limit(PAGE_SIZE);
     let mut objects = Vec::new();
     loop {
         let page = api.list(&parameters).await?;

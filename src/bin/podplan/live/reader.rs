@@ -105,10 +105,11 @@ impl<'s> Reader<'s> {
         Ok(lists.into_iter().flatten().collect())
     }
 
-    /// Every request in a namespace.
+    /// Every request in a namespace, the oldest first.
     pub async fn requests(&mut self, namespace: &str) -> anyhow::Result<&[Value]> {
         if !self.requests.contains_key(namespace) {
-            let requests = self.list(self.session.served.requests(), namespace, None).await?;
+            let mut requests = self.list(self.session.served.requests(), namespace, None).await?;
+            objects::sort_by_arrival(&mut requests);
             self.requests.insert(namespace.to_owned(), requests);
         }
         Ok(self.requests.get(namespace).map_or(&[], Vec::as_slice))

@@ -1,9 +1,8 @@
 //! A connection to one API server, and the two ways of choosing what to read from it.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{anyhow, bail};
 use kube::Client;
 use podplan::Input;
 use podplan::admission::as_present_state;
@@ -16,9 +15,6 @@ use super::reader::Reader;
 use super::{Live, Served};
 use crate::kubernetes::{self, Connection, status_code};
 
-/// For a server that accepts a connection and then says nothing.
-const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(60);
-
 /// A client, and what its server has of KubeBlocks.
 pub struct Session {
     pub client: Client,
@@ -30,8 +26,7 @@ pub struct Session {
 impl Session {
     pub async fn open(connection: &Connection) -> anyhow::Result<Self> {
         let client = connection.connect().await?;
-        let served = tokio::time::timeout(DISCOVERY_TIMEOUT, Served::discover(&client)).await;
-        let served = served.context("the API server does not answer")??;
+        let served = Served::discover(&client).await?;
         Ok(Self { client, served, is_pinned: connection.namespace.is_some() })
     }
 
