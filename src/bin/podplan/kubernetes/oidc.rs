@@ -17,7 +17,7 @@ use tracing::warn;
 
 use super::kubeconfig::{UserEntry, certificates};
 use super::proxy::Route;
-use super::{now, root_cause, status_code};
+use super::{now, root_cause};
 
 /// So that a token does not expire on its way.
 const MARGIN_SECONDS: i64 = 10;
@@ -95,12 +95,12 @@ async fn call(settings: &Settings, mut request: Request<Vec<u8>>) -> anyhow::Res
         }
         [data, _] => Some(certificates(&BASE64_STANDARD.decode(data)?)?),
     };
-    let reply = Route::to(&config.cluster_url, None)?.client(config)?.request_text(request).await;
-    let reply = reply.map_err(|error| match status_code(&error) {
-        Some(code) => anyhow!("the issuer answers {code}"),
-        None => anyhow!("cannot reach the issuer: {}", root_cause(&error)),
-    })?;
-    serde_json::from_str(&reply).map_err(|_| anyhow!("the issuer's answer is not JSON"))
+    let unreached = |error: kube::Error| anyhow!("cannot reach the issuer: {}", root_cause(&error));
+    let client = Route::to(&config.cluster_url, None)?.client(config)?;
+    let reply = client.send(request.map(Into::into)).await.map_err(unreached)?;
+    ensure!(reply.status().is_success(), "the issuer answers {}", reply.status());
+    let reply = reply.into_body().collect_bytes().await.map_err(unreached)?;
+    serde_json::from_slice(&reply).map_err(|_| anyhow!("the issuer's answer is not JSON"))
 }
 
 /// Rewrites the file under the lock that kubectl takes.

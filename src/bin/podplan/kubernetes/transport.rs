@@ -7,6 +7,7 @@ use http::request::Parts;
 use http::{Method, Request, Response, StatusCode};
 use kube::Client;
 use kube::client::Body;
+use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 use tracing::warn;
@@ -129,7 +130,13 @@ async fn send(client: &Client, head: &Parts, body: &[u8]) -> kube::Result<Respon
         return Ok(reply);
     }
     let (head, body) = reply.into_parts();
-    Ok(Response::from_parts(head, body.collect_bytes().await?.into()))
+    let (code, body) = (head.status.as_u16(), body.collect_bytes().await?);
+    // kube takes any JSON object for a Status, so a gateway's own error would lose its code.
+    if code >= 400 && serde_json::from_slice(&body).is_ok_and(|said: Value| said["code"] != code) {
+        let status = json!({ "code": code, "message": String::from_utf8_lossy(&body) });
+        return Ok(Response::from_parts(head, status.to_string().into_bytes().into()));
+    }
+    Ok(Response::from_parts(head, body.into()))
 }
 
 fn is_watch(head: &Parts) -> bool {
