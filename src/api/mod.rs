@@ -20,6 +20,7 @@ mod observed;
 mod quantity;
 mod queue;
 mod request;
+mod version;
 mod write;
 
 pub use backup::Backup;
@@ -43,9 +44,9 @@ pub(crate) use dialect::{count_by_group, group_of, sides_between};
 pub(crate) use entry::{is_label, is_template_name};
 pub(crate) use index::{Index, can_share_namespace};
 pub(crate) use meta::{
-    annotation, embedded_json, is_being_deleted, is_legacy, is_stored, items, label, namespace_of,
-    unserved_version,
+    annotation, embedded_json, is_being_deleted, is_stored, items, label, namespace_of, unserved_version,
 };
 pub(crate) use observed::condition;
 pub(crate) use queue::{ACCEPTING_PHASES, blockers};
+pub(crate) use version::ApiVersion;
 pub(crate) use write::{field_at, write_field};

@@ -12,7 +12,9 @@ pub use components::{
     definition_entry, effective_component, min_available, preferred_min_available,
 };
 pub use phases::{Lifecycle, PhaseSets};
-pub use report::{Derived, DerivedCluster, DerivedComponent, Options, derive};
+pub use report::{
+    DeriveOptions, DeriveOptions as Options, Derived, DerivedCluster, DerivedComponent, derive,
+};
 pub use reported::{RoleHolder, object_message, pods_ready, role_holders};
 
 pub(crate) use catalog::Catalog;

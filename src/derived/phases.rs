@@ -1,7 +1,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::api::is_being_deleted;
+use crate::api::{ACCEPTING_PHASES, ApiVersion, is_being_deleted};
 
 /// What the operator has to do next with a Cluster. It can be deleting and updating at once.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
@@ -62,16 +62,15 @@ pub struct PhaseSets {
 
 const CLUSTER: &[&str] =
     &["Creating", "Running", "Updating", "Stopping", "Stopped", "Deleting", "Failed", "Abnormal"];
-const UP: &[&str] = &["Running", "Abnormal", "Failed"];
 
 impl PhaseSets {
     /// For `apps.kubeblocks.io/v1alpha1`.
     pub const LEGACY: Self = Self {
         cluster: CLUSTER,
-        cluster_up: UP,
+        cluster_up: &ACCEPTING_PHASES,
         cluster_reconfigurable: &["Running", "Abnormal", "Failed", "Updating"],
         component: CLUSTER,
-        component_up: UP,
+        component_up: &["Running", "Abnormal", "Failed"],
         component_terminal: &["Running", "Stopped", "Failed", "Abnormal"],
     };
 
@@ -85,8 +84,12 @@ impl PhaseSets {
         ..Self::LEGACY
     };
 
-    /// The sets of one API version.
-    pub fn of(is_legacy: bool) -> Self {
-        if is_legacy { Self::LEGACY } else { Self::V1 }
+    /// The sets of the older API version, or of the current one.
+    pub fn of(is_older: bool) -> Self {
+        if is_older { Self::LEGACY } else { Self::V1 }
+    }
+
+    pub(crate) fn for_api(version: ApiVersion) -> Self {
+        Self::of(version == ApiVersion::Older)
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::components::claim_names_of;
 use super::{Catalog, Lifecycle, PhaseSets, PodCount, RoleHolder, components, name_of, namespace_of, text};
-use crate::api::{Kind, is_legacy, items};
+use crate::api::{ApiVersion, Kind, items};
 use crate::diagnostic::wording::{did_you_mean, quoted};
 use crate::diagnostic::{Code, Diagnostic, has_errors};
 use crate::input::Input;
@@ -17,10 +17,10 @@ const MOST_CLAIM_BYTES: usize = 128 * MOST_CLAIM_NAMES;
 
 /// What derived values depend on beyond the objects.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[cfg_attr(feature = "wasm", derive(tsify::Tsify), tsify(rename = "DeriveOptions"))]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Options {
+pub struct DeriveOptions {
     /// The operator's `DEFAULT_STORAGE_CLASS`.
     pub default_storage_class: Option<String>,
     /// The claim templates whose claims are named; all, if empty.
@@ -106,7 +106,7 @@ pub struct DerivedComponent {
 }
 
 /// Derives the values of every Cluster in the input.
-pub fn derive(input: &Input, options: &Options) -> Derived {
+pub fn derive(input: &Input, options: &DeriveOptions) -> Derived {
     let mut deriver = Deriver {
         catalog: Catalog::new(input),
         options,
@@ -128,7 +128,7 @@ pub fn derive(input: &Input, options: &Options) -> Derived {
 
 struct Deriver<'a> {
     catalog: Catalog<'a>,
-    options: &'a Options,
+    options: &'a DeriveOptions,
     diagnostics: Vec<Diagnostic>,
     document: Option<usize>,
     /// How many more claim names, and bytes of them, may be listed.
@@ -137,7 +137,7 @@ struct Deriver<'a> {
 
 impl Deriver<'_> {
     fn cluster(&mut self, cluster: &Value) -> DerivedCluster {
-        let (sets, phase) = (PhaseSets::of(is_legacy(cluster)), text(&cluster["status"]["phase"]));
+        let (sets, phase) = (PhaseSets::for_api(ApiVersion::of(cluster)), text(&cluster["status"]["phase"]));
         let mut components_by_def_ref = Map::new();
         for (reference, group) in super::components_by_def_ref(cluster) {
             let names = group.iter().map(|component| component["name"].clone());
@@ -163,11 +163,14 @@ impl Deriver<'_> {
     }
 
     fn component(&mut self, cluster: &Value, position: usize, written: &Value) -> DerivedComponent {
-        let effective = is_legacy(cluster).then(|| super::effective_component(cluster, position)).flatten();
+        let effective = match ApiVersion::of(cluster) {
+            ApiVersion::Older => super::effective_component(cluster, position),
+            ApiVersion::Current => None,
+        };
         let spec = effective.unwrap_or_else(|| written.clone());
         let (name, path) = (text(&written["name"]), format!("spec.componentSpecs[{position}]"));
         let status = &cluster["status"]["components"][name];
-        let (sets, phase) = (PhaseSets::of(is_legacy(cluster)), text(&status["phase"]));
+        let (sets, phase) = (PhaseSets::for_api(ApiVersion::of(cluster)), text(&status["phase"]));
         let storage_class = self.options.default_storage_class.as_deref();
         let templates = items(&spec["volumeClaimTemplates"]).iter();
         let mut messages = Map::new();

@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use crate::api::object::{items, mapping, stamp, text};
 
+const POD_PREFIX: &str = "Pod/";
+
 /// How far one pod or shard has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -67,6 +69,15 @@ impl Detail {
     /// A detail that is `Pending`.
     pub(crate) fn new(group: String, object_key: String) -> Self {
         Self { group, object_key, ..Self::default() }
+    }
+
+    pub(crate) fn pod_key(pod: &str) -> String {
+        [POD_PREFIX, pod].concat()
+    }
+
+    /// The pod that it is about, unless that is a shard.
+    pub(crate) fn pod(&self) -> Option<&str> {
+        self.object_key.strip_prefix(POD_PREFIX)
     }
 
     /// Reads a stored `progressDetails`.

@@ -5,6 +5,7 @@
 pub(crate) mod applied;
 mod change;
 mod detail;
+mod outcome;
 mod pods;
 mod shards;
 mod supplied;
@@ -22,6 +23,8 @@ pub(crate) use change::{
     ComponentChange, OWN_SNAPSHOT, RESTORED, RESTORING, assignment, changes, has_own_snapshot, shards_of,
 };
 pub use detail::{Detail, DetailStatus};
+pub(crate) use outcome::Outcome;
+#[doc(hidden)]
 pub use supplied::Supplied;
 pub(crate) use workload::pod_names;
 
@@ -77,6 +80,17 @@ impl Progress {
     /// Whether nothing is left to wait for.
     pub fn is_over(&self) -> bool {
         !self.is_waiting
+    }
+
+    /// What it comes to, once it is over.
+    pub(crate) fn outcome(&self) -> Outcome {
+        if !self.failed.is_empty() {
+            Outcome::Failed
+        } else if !self.overtaken.is_empty() {
+            Outcome::Overtaken
+        } else {
+            Outcome::Done
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::change::{WorkloadChange, assignment, listed_pods};
-use super::workload::Workload;
+use super::workload::PodStates;
 use super::{ComponentChange, Detail, DetailStatus, Progress, Stored, Tracker};
 use crate::api::keys;
 use crate::api::object::{items, label, later, parse_time, seconds};
@@ -42,9 +42,9 @@ impl Tracker<'_> {
             let instance_set = self.workloads.instance_set(&moved.name);
             progress.workloads.push(moved.name.clone());
             let mut workload = match &instance_set {
-                Some(instance_set) => Workload::of_instance_set(instance_set)?,
+                Some(instance_set) => PodStates::of_instance_set(instance_set)?,
                 None => {
-                    Workload::of_pods(&pods_of(all_pods.get_or_insert_with(|| self.workloads.pods()), moved))
+                    PodStates::of_pods(&pods_of(all_pods.get_or_insert_with(|| self.workloads.pods()), moved))
                 }
             };
             workload.declares_roles |= declares_roles;
@@ -56,7 +56,7 @@ impl Tracker<'_> {
                 .filter(|(pod, is_created)| *is_created && workload.failing.contains_key(pod));
             let others_fail = workload.shares_failure_time && ours_failing.count() < workload.failing.len();
             for ((pod, is_created), is_overtaken) in awaited.pods.into_iter().zip(awaited.is_overtaken) {
-                let (group, key) = (group(moved, is_created), ["Pod/", &pod].concat());
+                let (group, key) = (group(moved, is_created), Detail::pod_key(&pod));
                 let known = stored.swap_remove(&key).filter(|known| known.group == group);
                 let mut detail = known.unwrap_or_else(|| Detail::new(group, key));
                 let status = if !change.is_applied {
@@ -88,7 +88,7 @@ impl Tracker<'_> {
         change: &ComponentChange,
         moved: &WorkloadChange,
         instance_set: Option<&Value>,
-        workload: &Workload,
+        workload: &PodStates,
         stored: &Stored,
         already: usize,
     ) -> Result<Awaited, String> {
@@ -108,7 +108,7 @@ impl Tracker<'_> {
             // KubeBlocks began this request and kept no record, so the pods themselves have to tell.
             let was_awaited = |pod: &str, is_created| {
                 stored
-                    .get(&["Pod/", pod].concat())
+                    .get(&Detail::pod_key(pod))
                     .is_some_and(|detail| detail.group == group(moved, is_created))
             };
             let is_settled = |pod: &str| workload.present.contains(pod) && !workload.unready.contains(pod);
@@ -116,7 +116,7 @@ impl Tracker<'_> {
                 .into_iter()
                 .map(|pod| pod.name)
                 .filter(|pod| !is_settled(pod) || was_awaited(pod, true));
-            let listed = stored.keys().filter_map(|key| key.strip_prefix("Pod/"));
+            let listed = stored.values().filter_map(Detail::pod);
             let mut going = workload.present.clone();
             going.extend(listed.filter(|pod| was_awaited(pod, false)).map(str::to_owned));
             let mut going: Vec<String> = going.into_iter().filter(|pod| !after.contains(pod)).collect();
@@ -141,7 +141,7 @@ impl Tracker<'_> {
     fn judge_new_pod(
         &self,
         pod: &str,
-        workload: &Workload,
+        workload: &PodStates,
         detail: &Detail,
         others_fail: bool,
         progress: &mut Progress,
@@ -172,7 +172,7 @@ impl Tracker<'_> {
     }
 }
 
-fn judge_leaving_pod(pod: &str, workload: &Workload) -> DetailStatus {
+fn judge_leaving_pod(pod: &str, workload: &PodStates) -> DetailStatus {
     if !workload.present.contains(pod) {
         DetailStatus::Succeed
     } else if workload.unready.contains(pod) {

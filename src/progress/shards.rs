@@ -23,14 +23,12 @@ impl Tracker<'_> {
         let (details, completed) = if expected == 0 {
             (Vec::new(), 0)
         } else if to > from {
-            self.track_growth(change, shards, from, stored)
+            self.track_growth(change, shards, from, stored, &mut progress.failed)
         } else {
             let is_there = shards.len() == to || (shards.len() < to && wanted < to);
             let gone = if is_there { expected } else { from.saturating_sub(shards.len()).min(expected - 1) };
             (self.track_shrinking(change, &shards, stored), gone)
         };
-        let failed = details.iter().filter(|detail| detail.status == DetailStatus::Failed);
-        progress.failed.extend(failed.map(|detail| detail.object_key.replace("Component/", "")));
         progress.expected += expected;
         progress.completed += completed.min(expected);
         if completed < expected {
@@ -50,6 +48,7 @@ impl Tracker<'_> {
         mut shards: Vec<Arc<Value>>,
         from: usize,
         mut stored: Stored,
+        failed: &mut Vec<String>,
     ) -> (Vec<Detail>, usize) {
         let created = |shard: &Value| time(&shard["metadata"]["creationTimestamp"]);
         let start = time(&self.request["status"]["startTimestamp"]);
@@ -67,6 +66,7 @@ impl Tracker<'_> {
             let key = ["Component/", name(shard)].concat();
             let mut detail = stored.swap_remove(&key).unwrap_or_else(|| Detail::new(String::new(), key));
             self.update(&mut detail, status, true, change.name());
+            failed.extend((detail.status == DetailStatus::Failed).then(|| name(shard).to_owned()));
             details.push(detail);
         }
         let settled = old + details.iter().filter(|detail| detail.status.is_completed()).count();

@@ -2,32 +2,23 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::applied::read_marks;
 use super::{DEFAULT_FAILURE_GRACE, Progress, Tracker, Workloads, changes};
-use crate::api::object::{label, name, text, uid};
-use crate::api::{Cluster, Kind, OpsRequest, keys};
+use crate::api::object::uid;
+use crate::api::{Cluster, OpsRequest, namespace_of};
+use crate::derived::Catalog;
 
 /// InstanceSets, definitions, Components and Pods, indexed once for any number of requests.
 /// A missing namespace matches any.
 #[derive(Debug, Default)]
-pub struct Supplied<'v>(IndexMap<(&'static str, &'v str), Vec<&'v Value>>);
+pub struct Supplied<'v>(pub(crate) Catalog<'v>);
 
 impl<'v> FromIterator<&'v Value> for Supplied<'v> {
     fn from_iter<I: IntoIterator<Item = &'v Value>>(objects: I) -> Self {
-        let mut supplied = Self::default();
-        for object in objects {
-            let key = match Kind::of(object) {
-                Some(kind @ (Kind::InstanceSet | Kind::ComponentDefinition)) => (kind.as_str(), name(object)),
-                Some(kind @ (Kind::Component | Kind::Pod)) => (kind.as_str(), label(object, keys::INSTANCE)),
-                _ => continue,
-            };
-            supplied.0.entry(key).or_default().push(object);
-        }
-        supplied
+        Self(objects.into_iter().collect())
     }
 }
 
@@ -47,7 +38,7 @@ impl Supplied<'_> {
             cluster_object: cluster,
             cluster: &read,
             mark,
-            workloads: &OfCluster { supplied: self, cluster },
+            workloads: &OfCluster { catalog: &self.0, cluster },
             now,
             failure_grace: DEFAULT_FAILURE_GRACE,
         };
@@ -56,35 +47,28 @@ impl Supplied<'_> {
 }
 
 struct OfCluster<'a> {
-    supplied: &'a Supplied<'a>,
+    catalog: &'a Catalog<'a>,
     cluster: &'a Value,
 }
 
-impl OfCluster<'_> {
-    fn find(&self, kind: Kind, key: &str) -> Vec<Arc<Value>> {
-        let ours = text(&self.cluster["metadata"]["namespace"]);
-        let is_near = |object: &&&Value| {
-            ours.is_empty() || ["", ours].contains(&text(&object["metadata"]["namespace"]))
-        };
-        let found = self.supplied.0.get(&(kind.as_str(), key)).into_iter().flatten();
-        found.filter(is_near).map(|object| Arc::new(Value::clone(object))).collect()
-    }
+fn shared(object: &Value) -> Arc<Value> {
+    Arc::new(object.clone())
 }
 
 impl Workloads for OfCluster<'_> {
     fn instance_set(&self, name: &str) -> Option<Arc<Value>> {
-        self.find(Kind::InstanceSet, name).into_iter().next()
+        self.catalog.named("InstanceSet", name, namespace_of(self.cluster)).map(shared)
     }
 
     fn definition(&self, name: &str) -> Option<Arc<Value>> {
-        self.find(Kind::ComponentDefinition, name).into_iter().next()
+        self.catalog.named("ComponentDefinition", name, None).map(shared)
     }
 
     fn components(&self) -> Vec<Arc<Value>> {
-        self.find(Kind::Component, name(self.cluster))
+        self.catalog.of_cluster("Component", self.cluster).into_iter().map(shared).collect()
     }
 
     fn pods(&self) -> Vec<Arc<Value>> {
-        self.find(Kind::Pod, name(self.cluster))
+        self.catalog.of_cluster("Pod", self.cluster).into_iter().map(shared).collect()
     }
 }

@@ -19,7 +19,7 @@ const CONTAINER_TIMEOUT_SECONDS: i64 = 10;
 
 /// The pods of one component or shard, by name.
 #[derive(Debug, Default)]
-pub(super) struct Workload {
+pub(super) struct PodStates {
     pub present: IndexSet<String>,
     pub unready: IndexSet<String>,
     pub unavailable: IndexSet<String>,
@@ -31,7 +31,7 @@ pub(super) struct Workload {
     pub declares_roles: bool,
 }
 
-impl Workload {
+impl PodStates {
     /// Reads an InstanceSet. Status that cannot be read is an error, since "no pods" would complete
     /// any scale-in.
     pub fn of_instance_set(object: &Value) -> Result<Self, String> {

@@ -1,14 +1,12 @@
 //! `Creating`: the snapshot, the last checks, and the one write that changes the Cluster.
 
-use serde_json::Value;
-
+use super::counts::{take_snapshot, write_counts};
 use super::pass::{Pass, Problem, Target};
-use super::status::{Condition, Status};
-use super::{Resource, admit, ending, failover, planning, run};
-use crate::api::{self, OpsRequest, Phase};
+use super::status::{Condition, StatusEdit};
+use super::{Resource, ending, failover, planning, run, turn};
+use crate::api::{OpsRequest, Phase};
 use crate::diagnostic::wording::quoted;
-use crate::progress::applied::Mark;
-use crate::progress::{ComponentChange, OWN_SNAPSHOT, Workloads, assignment, changes, has_own_snapshot};
+use crate::progress::{ComponentChange, changes, has_own_snapshot};
 
 /// Admits a request whose turn has come. Its counts follow in the same step if all is well.
 pub(super) fn start(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
@@ -31,18 +29,20 @@ pub(super) fn resume(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
         run::enter(pass, target);
         return Ok(());
     }
-    if changes.as_ref().is_ok_and(|changes| changes.iter().any(|change| change.is_applied)) {
-        pass.confirm_cluster(target);
-        run::enter(pass, target);
-        return Ok(());
+    if let Ok(changes) = &changes {
+        let is_applied = changes.iter().any(|change| change.is_applied);
+        // A new snapshot could apply the request twice, so it is followed if it is at its goal, or else failed.
+        if is_applied || may_have_lost_its_mark(pass, target, changes) {
+            if is_applied || changes.iter().all(|change| change.restores || change.is_at_goal()) {
+                pass.confirm_cluster(target);
+                run::enter(pass, target);
+            } else {
+                fail_without_mark(pass, target);
+            }
+            return Ok(());
+        }
     }
-    if let Ok(changes) = &changes
-        && may_have_lost_its_mark(pass, target, changes)
-    {
-        go_on_without_mark(pass, target, changes);
-        return Ok(());
-    }
-    if ending::time_out(pass, target, |pass| pass.status()) || !admit::has_turn(pass, target) {
+    if ending::time_out(pass, target, |pass| pass.status()) || !turn::has_turn(pass, target) {
         return Ok(());
     }
     if let Some(refusal) = planning::check_request(pass, target) {
@@ -73,35 +73,13 @@ fn may_have_lost_its_mark(pass: &Pass, target: &Target, changes: &[ComponentChan
         && changes.iter().any(|change| !change.restores && !change.is_at_start())
 }
 
-/// A new snapshot could apply the request twice, so it is followed if it is at its goal, or else failed.
-fn go_on_without_mark(pass: &mut Pass, target: &Target, changes: &[ComponentChange]) {
-    if changes.iter().all(|change| change.restores || change.is_at_goal()) {
-        pass.confirm_cluster(target);
-        return run::enter(pass, target);
-    }
+fn fail_without_mark(pass: &mut Pass, target: &Target) {
     let why = format!(
         "Cluster {} lost its annotations and has other counts now, so whether this request was applied is \
          unknown. Check the counts before making it again.",
         quoted(&target.key.name)
     );
     ending::fail(pass, target, Condition::FAILED, why);
-}
-
-/// Records the present counts of the chosen components, and returns the request as it then reads.
-pub(super) fn take_snapshot(
-    pass: &Pass,
-    target: &Target,
-    status: &mut Status,
-    is_chosen: impl Fn(&str) -> bool,
-) -> OpsRequest {
-    let taken = api::take_snapshot(&target.object, &pass.request);
-    for (component, recorded) in taken.as_object().into_iter().flatten().filter(|(name, _)| is_chosen(name)) {
-        status.set(&["lastConfiguration", "components", component], recorded.clone());
-    }
-    status.report(Condition::STARTED, format!("{OWN_SNAPSHOT} {}.", quoted(&target.key.name)));
-    let mut object = Value::clone(&pass.object);
-    object["status"] = status.value.clone();
-    OpsRequest::read(&object, None)
 }
 
 fn write(pass: &mut Pass, target: &Target, request: &OpsRequest, aborts: &[String]) -> Result<(), Problem> {
@@ -114,30 +92,6 @@ fn write(pass: &mut Pass, target: &Target, request: &OpsRequest, aborts: &[Strin
     let at_once: Vec<&ComponentChange> = changes.iter().filter(|change| !change.restores).collect();
     write_counts(pass, target, &at_once);
     Ok(())
-}
-
-/// Writes the new counts of these components, and the mark that says so.
-pub(super) fn write_counts(pass: &mut Pass, target: &Target, changes: &[&ComponentChange]) {
-    let mut mark = target.mark(pass.uid()).cloned().unwrap_or_else(|| Mark::new(&pass.key.name, pass.uid()));
-    let mut edited = Value::clone(&target.object);
-    for change in changes {
-        match change.shard_counts() {
-            Some((_, shards)) => api::write_shards(&mut edited, change.name(), shards),
-            None => api::write_shape(&mut edited, change.name(), &change.to.spec.shape, &pass.object),
-        };
-        mark.add(change.name());
-        record_ordinals(pass, target, change, &mut mark);
-    }
-    pass.scale_cluster(target, &target.with_mark(edited, mark));
-}
-
-/// With flat ordinals, only the InstanceSet knows which pods there were, and only until it acts.
-pub(super) fn record_ordinals(pass: &mut Pass, target: &Target, change: &ComponentChange, mark: &mut Mark) {
-    for workload in change.workloads(&target.cluster, pass).iter().filter(|workload| workload.from.is_flat) {
-        let found = pass.instance_set(&workload.name);
-        pass.confirm(&pass.key_of(Resource::InstanceSet, &workload.name), found.as_deref());
-        mark.set_assignment(&workload.name, &assignment(found.as_deref()));
-    }
 }
 
 /// A conflict with a request that runs beside this one must not be missed through a stale view of it.
@@ -155,7 +109,7 @@ fn confirm_earlier_requests(pass: &mut Pass, target: &Target) {
 fn abort(pass: &mut Pass, name: &str) {
     let key = pass.key_of(Resource::OpsRequest, name);
     let Some(earlier) = pass.get(&key) else { return };
-    let mut status = Status::of(&key, &earlier, pass.now);
+    let mut status = StatusEdit::of(&key, &earlier, pass.now);
     status.enter(Phase::Aborted);
     let why = format!("Request {} has replaced it. Nothing is rolled back.", quoted(&pass.key.name));
     status.report(Condition::ABORTED, why);

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::pass::{Pass, Target};
 use super::status::Condition;
-use super::{apply, restore};
+use super::{counts, restore};
 use crate::api::{self, Phase};
 use crate::diagnostic::wording::quoted;
 use crate::progress::applied::Mark;
@@ -66,7 +66,7 @@ pub(super) fn handle(pass: &mut Pass, target: &Target) -> bool {
         if !mark.has(change.name()) {
             mark.add(change.name());
         }
-        apply::record_ordinals(pass, target, change, &mut mark);
+        counts::record_ordinals(pass, target, change, &mut mark);
     }
     mark.set_rolled_back();
     let mut status = pass.status();

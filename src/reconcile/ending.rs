@@ -5,7 +5,7 @@
 
 use super::dependencies::wake_dependents;
 use super::pass::{Pass, Target};
-use super::status::{Condition, Status};
+use super::status::{Condition, StatusEdit};
 use super::{Resource, failover, restore};
 use crate::api::Phase;
 use crate::diagnostic::wording::{counted, listed, quoted};
@@ -15,7 +15,7 @@ use crate::progress::changes;
 const UNCHANGED: &str = "The Cluster's spec was not changed.";
 
 /// Writes a status that has entered the terminal `phase`, and tidies up.
-pub(super) fn end(pass: &mut Pass, target: &Target, status: Status, phase: Phase) {
+pub(super) fn end(pass: &mut Pass, target: &Target, status: StatusEdit, phase: Phase) {
     failover::switch_on(pass, &target.queue);
     pass.save(status);
     leave(pass, target, Some(phase));
@@ -30,7 +30,7 @@ pub(super) fn fail(pass: &mut Pass, target: &Target, condition: Condition, why: 
 pub(super) fn end_confirmed(
     pass: &mut Pass,
     target: &Target,
-    mut status: Status,
+    mut status: StatusEdit,
     (phase, condition): (Phase, Condition),
     why: String,
 ) {
@@ -42,7 +42,7 @@ pub(super) fn end_confirmed(
 }
 
 /// Aborts the request if its time is up, and says whether it did.
-pub(super) fn time_out(pass: &mut Pass, target: &Target, status: impl FnOnce(&Pass) -> Status) -> bool {
+pub(super) fn time_out(pass: &mut Pass, target: &Target, status: impl FnOnce(&Pass) -> StatusEdit) -> bool {
     let Some(timed_out) = timeout_message(pass) else { return false };
     let mark = target.mark(pass.uid());
     let is_written = changes(&pass.object, &pass.request, &target.cluster, mark)
@@ -131,7 +131,7 @@ fn cancel_waiting(pass: &mut Pass, name: &str) {
         None => pass.confirm(&key, None),
         // One that is further on has only lost its entry, and takes a new one.
         Some(waiting) if matches!(Phase::of(&waiting), None | Some(Phase::Pending)) => {
-            let mut status = Status::of(&key, &waiting, pass.now);
+            let mut status = StatusEdit::of(&key, &waiting, pass.now);
             status.enter(Phase::Cancelled);
             let why =
                 format!("Request {}, which was ahead of it in the queue, failed.", quoted(&pass.key.name));

@@ -11,7 +11,5 @@ pub const DEPENDS_ON: &str = "operations.kubeblocks.io/dependent-on-successful-o
 pub const DEPENDENTS: &str = "operations.kubeblocks.io/related-ops";
 /// Annotation: changed in order to wake a request.
 pub const WAKE: &str = "kubeblocks.io/reconcile";
-/// Annotation: when a request began to wait for the Cluster's phase.
-pub const QUEUE_END: &str = crate::api::keys::QUEUE_END;
 /// Annotation: the ConfigMap that switches automatic failover.
 pub const DISABLE_HA: &str = "operations.kubeblocks.io/disable-ha";

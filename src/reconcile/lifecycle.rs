@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::pass::{Pass, Problem, Target};
-use super::status::{Condition, Status};
+use super::status::{Condition, StatusEdit};
 use super::{Mode, Resource, admit, apply, cancel, ending, failover, keys, run};
 use crate::api::object::{field, is_being_deleted, items, label, name, push, uid};
 use crate::api::{self, OpsRequest, Phase};
@@ -113,7 +113,7 @@ fn without_cluster(pass: &mut Pass) {
     if is_being_deleted(&pass.object) {
         return release(pass);
     }
-    let mut status = Status::of(pass.key, &pass.object, pass.now);
+    let mut status = StatusEdit::of(pass.key, &pass.object, pass.now);
     if !has_ended {
         status.enter(Phase::Failed);
     }

@@ -8,6 +8,7 @@
 mod admit;
 mod apply;
 mod cancel;
+mod counts;
 mod dependencies;
 mod ending;
 mod failover;
@@ -23,6 +24,7 @@ mod run;
 mod settings;
 mod status;
 mod step;
+mod turn;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};

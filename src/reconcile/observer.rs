@@ -173,8 +173,7 @@ fn judge_success(pass: &Pass, target: &Target, plan: &Plan) -> Option<(Verdict, 
         plan.components.iter().filter(|component| component.before.shards == component.after.shards)
     {
         let details = Detail::read_all(&status["components"][&component.name]["progressDetails"]);
-        let awaited: BTreeSet<&str> =
-            details.iter().filter_map(|detail| detail.object_key.strip_prefix("Pod/")).collect();
+        let awaited: BTreeSet<&str> = details.iter().filter_map(Detail::pod).collect();
         let planned: BTreeSet<&str> =
             names(&component.create).into_iter().chain(names(&component.delete)).collect();
         // Flat ordinals that were first seen after the write cannot be planned from the start.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::status::Status;
+use super::status::StatusEdit;
 use super::{Action, Change, Event, Key, Observed, Resource, Settings, Step, Write};
 use crate::api::object::{field, is_valid_name, later, merge_patch, name, time, uid, version};
 use crate::api::{self, OpsRequest, Phase, QueueEntry};
@@ -228,15 +228,15 @@ impl<'a> Pass<'a> {
 
     /// The request's status, to edit and then `save`. One that has none yet is `Pending` first, which
     /// costs no write of its own.
-    pub fn status(&self) -> Status {
-        let mut status = Status::of(self.key, &self.object, self.now);
+    pub fn status(&self) -> StatusEdit {
+        let mut status = StatusEdit::of(self.key, &self.object, self.now);
         if self.request.phase.is_none() {
             status.wait("The request was received.".to_owned());
         }
         status
     }
 
-    pub fn save(&mut self, status: Status) {
+    pub fn save(&mut self, status: StatusEdit) {
         if let Some(patch) = merge_patch(&status.object["status"], &status.value) {
             let patch = checked(json!({"status": patch}), &status.object);
             self.write(status.key, Change::PatchStatus(patch), status.events);

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::pass::{Pass, Problem, Target};
 use super::restore_spec::{RestoreSpecs, claim_names, restore_name};
-use super::status::Status;
-use super::{Change, Resource, Write, apply, planning};
+use super::status::StatusEdit;
+use super::{Change, Resource, Write, counts, planning};
 use crate::api::object::{is_being_deleted, items, label, name, text, uid};
 use crate::api::{self, OpsRequest};
 use crate::diagnostic::wording::{listed, quoted};
@@ -16,7 +16,7 @@ use crate::instances::PodName;
 use crate::progress::{ComponentChange, RESTORED};
 
 /// How the message of a component starts once its restore is cancelled.
-pub(super) const CANCELLED: &str = "The restore was cancelled.";
+const CANCELLED: &str = "The restore was cancelled.";
 /// So many are created in one step, so that a cancel does not wait for thousands.
 const MOST_CREATED_AT_ONCE: usize = 100;
 
@@ -47,7 +47,7 @@ pub(super) fn advance<'c>(
     pass: &mut Pass,
     target: &Target,
     waiting: &[&'c ComponentChange],
-    status: &mut Status,
+    status: &mut StatusEdit,
 ) -> Result<Result<Next<'c>, String>, Problem> {
     let mut next = Next::default();
     for &change in waiting {
@@ -69,7 +69,7 @@ pub(super) fn advance<'c>(
             }
             pass.confirm_cluster(target);
             pass.confirm_absences();
-            let request = apply::take_snapshot(pass, target, status, |name| name == change.name());
+            let request = counts::take_snapshot(pass, target, status, |name| name == change.name());
             return Ok(recheck(pass, target, &request, change)?.map(|()| Next::default()));
         }
         let mut names = IndexSet::new();
@@ -123,13 +123,18 @@ pub(super) fn carry_out(pass: &mut Pass, target: &Target, next: Next) {
         pass.push(Write { key, change: Change::Create(restore), events, scales: true });
     }
     if !next.write.is_empty() {
-        apply::write_counts(pass, target, &next.write);
+        counts::write_counts(pass, target, &next.write);
     }
 }
 
 /// Records the claims that a cancelled restore may leave behind, while its Restores still name them.
-pub(super) fn note_leftovers(pass: &Pass, target: &Target, changes: &[ComponentChange], status: &mut Status) {
-    for change in changes.iter().filter(|change| change.restores && !change.is_applied) {
+pub(super) fn note_leftovers(
+    pass: &Pass,
+    target: &Target,
+    changes: &[ComponentChange],
+    status: &mut StatusEdit,
+) {
+    for change in given_up(changes) {
         // Asked for by name too, so that one which the view lacks is confirmed to be absent.
         let _ = needed(pass, target, change);
         if !text(&status.value["components"][change.name()]["message"]).starts_with(CANCELLED) {
@@ -143,6 +148,15 @@ pub(super) fn note_leftovers(pass: &Pass, target: &Target, changes: &[ComponentC
             status.set(&["components", change.name(), "message"], message.trim_end());
         }
     }
+}
+
+/// What `note_leftovers` has recorded.
+pub(super) fn leftovers<'s>(changes: &[ComponentChange], status: &'s StatusEdit) -> Vec<&'s str> {
+    given_up(changes).map(|change| text(&status.value["components"][change.name()]["message"])).collect()
+}
+
+fn given_up(changes: &[ComponentChange]) -> impl Iterator<Item = &ComponentChange> {
+    changes.iter().filter(|change| change.restores && !change.is_applied)
 }
 
 fn leftover_claims(restores: &[&Value]) -> String {

@@ -1,14 +1,13 @@
 //! `Running` and `Cancelling`: following the pods until the request can end.
 
 use super::pass::{Pass, Problem, Target};
-use super::status::{Condition, Status};
+use super::status::{Condition, StatusEdit};
 use super::{Resource, ending, restore};
-use crate::api::object::{later, parse_time, seconds, text, time};
-use crate::api::{OpsRequest, Phase, QueueEntry};
-use crate::derived::PhaseSets;
+use crate::api::object::{later, parse_time, seconds, time};
+use crate::api::{ACCEPTING_PHASES, OpsRequest, Phase, QueueEntry};
 use crate::diagnostic::wording::{listed, quoted};
 use crate::progress::applied::Mark;
-use crate::progress::{ComponentChange, Progress, Tracker, changes};
+use crate::progress::{ComponentChange, Outcome, Progress, Tracker, changes};
 
 /// Beyond this many, a stale cache would have been caught out already.
 const MOST_CONFIRMED_WORKLOADS: usize = 32;
@@ -62,7 +61,7 @@ pub(super) fn run(pass: &mut Pass, target: &Target) -> Result<(), Problem> {
         if progress.failed.is_empty() && holds_for_the_next(pass, target, progress) {
             pass.save(status);
         } else {
-            conclude(pass, target, status, progress);
+            conclude(pass, target, status, &changes, progress);
         }
         return Ok(());
     }
@@ -111,7 +110,7 @@ fn holds_for_the_next(pass: &mut Pass, target: &Target, progress: &Progress) -> 
     let generation = target.object["metadata"]["generation"].as_i64();
     let is_behind =
         target.object["status"]["observedGeneration"].as_i64().is_some_and(|seen| Some(seen) < generation);
-    let is_up = PhaseSets::V1.cluster_up.contains(&target.cluster.phase.as_deref().unwrap_or_default());
+    let is_up = ACCEPTING_PHASES.contains(&target.cluster.phase.as_deref().unwrap_or_default());
     if (is_up && !is_behind) || !target.queue.iter().any(is_other) {
         return false;
     }
@@ -122,45 +121,39 @@ fn holds_for_the_next(pass: &mut Pass, target: &Target, progress: &Progress) -> 
     last.is_some_and(|last| !pass.is_due(later(last, seconds(pass.settings.updating_grace))))
 }
 
-fn conclude(pass: &mut Pass, target: &Target, mut status: Status, progress: &Progress) {
+fn conclude(
+    pass: &mut Pass,
+    target: &Target,
+    mut status: StatusEdit,
+    changes: &[ComponentChange],
+    progress: &Progress,
+) {
     for name in progress.workloads.iter().take(MOST_CONFIRMED_WORKLOADS) {
         let key = pass.key_of(Resource::InstanceSet, name);
         let seen = pass.get(&key);
         pass.confirm(&key, seen.as_deref());
     }
     let cluster = quoted(&target.key.name);
-    let trouble = if !progress.failed.is_empty() {
-        Some(format!("{} failed to start.", listed(&progress.failed)))
-    } else if !progress.overtaken.is_empty() {
-        let awaited = listed(&progress.overtaken);
-        Some(format!(
-            "Cluster {cluster} has been changed since, so what was awaited of {awaited} will not happen."
-        ))
-    } else {
-        None
+    let (outcome, is_rollback) = (progress.outcome(), pass.request.phase == Some(Phase::Cancelling));
+    let news = match outcome {
+        Outcome::Done if is_rollback => "The request is cancelled.".to_owned(),
+        Outcome::Done => format!("Cluster {cluster} is scaled."),
+        Outcome::Failed => format!("{} failed to start.", listed(&progress.failed)),
+        Outcome::Overtaken => format!(
+            "Cluster {cluster} has been changed since, so what was awaited of {} will not happen.",
+            listed(&progress.overtaken)
+        ),
     };
-    let (ending, message) = match (pass.request.phase == Some(Phase::Cancelling), trouble) {
-        (false, None) => ((Phase::Succeed, Condition::SUCCEEDED), format!("Cluster {cluster} is scaled.")),
-        (false, Some(trouble)) => {
-            let has_failed = !progress.failed.is_empty();
-            let ending = if has_failed {
-                (Phase::Failed, Condition::FAILED)
-            } else {
-                (Phase::Aborted, Condition::ABORTED)
-            };
-            (ending, format!("{trouble} The Cluster's spec stays as it is."))
-        }
-        (true, Some(trouble)) => ((Phase::Cancelled, Condition::ROLLBACK_FAILED), trouble),
-        (true, None) => {
-            let notes = progress
-                .components
-                .iter()
-                .map(|component| text(&status.value["components"][&component.name]["message"]));
-            let leftovers = notes.filter(|note| note.starts_with(restore::CANCELLED));
-            let sentences: Vec<&str> = ["The request is cancelled."].into_iter().chain(leftovers).collect();
-            ((Phase::Cancelled, Condition::ROLLED_BACK), sentences.join(" "))
-        }
+    const SPEC_STAYS: &str = "The Cluster's spec stays as it is.";
+    let (condition, notes) = match (outcome, is_rollback) {
+        (Outcome::Done, false) => (Condition::SUCCEEDED, Vec::new()),
+        (Outcome::Failed, false) => (Condition::FAILED, vec![SPEC_STAYS]),
+        (Outcome::Overtaken, false) => (Condition::ABORTED, vec![SPEC_STAYS]),
+        (Outcome::Done, true) => (Condition::ROLLED_BACK, restore::leftovers(changes, &status)),
+        (_, true) => (Condition::ROLLBACK_FAILED, Vec::new()),
     };
+    let (ending, message) =
+        ((outcome.phase(is_rollback), condition), [vec![&*news], notes].concat().join(" "));
     if ending.0 == Phase::Succeed && target.mark(pass.uid()).is_some() {
         status.enter(Phase::Succeed);
         status.report(ending.1, message);

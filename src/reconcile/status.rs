@@ -48,7 +48,7 @@ impl Condition {
 }
 
 /// A request's status while it is edited.
-pub(super) struct Status {
+pub(super) struct StatusEdit {
     pub key: Key,
     pub object: Arc<Value>,
     pub value: Value,
@@ -56,7 +56,7 @@ pub(super) struct Status {
     now: Timestamp,
 }
 
-impl Status {
+impl StatusEdit {
     pub fn of(key: &Key, object: &Arc<Value>, now: Timestamp) -> Self {
         Self {
             key: key.clone(),
@@ -118,16 +118,18 @@ impl Status {
             }
         }
         // People and programs take the last condition for the latest news.
-        if let Some(all) = conditions.as_array_mut() {
-            all.retain(|old| old["type"] != kind);
-        }
-        push(conditions, condition);
+        self.remove_conditions("type", kind);
+        push(field(&mut self.value, &["conditions"]), condition);
         true
     }
 
     pub fn remove_condition(&mut self, Condition(_, _, reason): Condition) {
+        self.remove_conditions("reason", reason);
+    }
+
+    fn remove_conditions(&mut self, key: &str, value: &str) {
         if let Some(all) = self.value.get_mut("conditions").and_then(Value::as_array_mut) {
-            all.retain(|found| found["reason"] != reason);
+            all.retain(|found| found[key] != value);
         }
     }
 

@@ -15,6 +15,8 @@ pub use timeline::{
     Actor, PodState, PodUpdate, RequestState, SimulateOptions, Simulation, TimelineEvent, TimelineStep,
 };
 #[doc(hidden)]
+// For this crate's own tests of the reconciler.
+#[doc(hidden)]
 pub use {
     model::{Model, Tick, TooLarge},
     store::Store,
@@ -145,7 +147,7 @@ impl<'i> Director<'i> {
             let namespace = cluster.meta.namespace.as_deref();
             let is_ours = |plan: &mut &Plan| {
                 plan.cluster == cluster.meta.name
-                    && plan.namespace.as_deref().zip(namespace).is_none_or(|(one, other)| one == other)
+                    && crate::api::can_share_namespace(plan.namespace.as_deref(), namespace)
             };
             let ours: Vec<&Plan> = left.extract_if(.., is_ours).collect();
             if !ours.is_empty() || !objects.requests_under_way(&cluster.meta.name, namespace).is_empty() {

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::workload::Workload;
+use super::workload::ModelWorkload;
 use super::{PodState, Store};
 use crate::api::object::{field, is_being_deleted, items, label, stamp, text};
 use crate::api::{self, Cluster, Component, InstanceSet, OpsRequest, Shard, WorkloadSpec, keys};
@@ -44,7 +44,7 @@ pub struct Model {
     pub fail_restore: bool,
     cluster: Key,
     components: Vec<String>,
-    workloads: IndexMap<String, Workload>,
+    workloads: IndexMap<String, ModelWorkload>,
     /// Whether the Cluster's status is the model's to write. Until then it stays as the input gave it.
     is_active: bool,
     first_generation: Value,
@@ -109,7 +109,7 @@ impl Model {
             let mut phase = "Running";
             for (name, spec) in self.wanted(store, &owner, component, &mut room, false)? {
                 let usual_role = component.and_then(|component| usual_role(store, component, None));
-                let fresh = || Workload { usual_role, ..Workload::default() };
+                let fresh = || ModelWorkload { usual_role, ..ModelWorkload::default() };
                 let workload = self.workloads.entry(name.clone()).or_insert_with(fresh);
                 let assigned = workload.assignment.clone().unwrap_or_default();
                 let running =
@@ -238,7 +238,7 @@ impl Model {
         spec: &WorkloadSpec,
         is_under_way: bool,
         room: &mut i64,
-    ) -> Result<Workload, TooLarge> {
+    ) -> Result<ModelWorkload, TooLarge> {
         let supplied = store.get(&self.key(Resource::InstanceSet, name)).unwrap_or_default();
         let instance_set = InstanceSet::read(&supplied);
         let assigned = Assignment::from(&instance_set);
@@ -248,12 +248,12 @@ impl Model {
             .ok()
             .filter(|pods| is_under_way && !pods.is_empty());
         take(room, listed.as_ref().map_or(layout.len(), |pods| pods.len() as i64))?;
-        let mut workload = Workload {
+        let mut workload = ModelWorkload {
             usual_role: usual_role(store, component, Some(&instance_set)),
             assignment: spec
                 .is_flat
                 .then(|| if assigned.0.is_empty() { layout.assignment() } else { assigned }),
-            ..Workload::default()
+            ..ModelWorkload::default()
         };
         let names: Vec<String> =
             listed.map_or_else(|| layout.pods().map(|pod| pod.name).collect(), Vec::from_iter);

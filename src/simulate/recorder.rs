@@ -113,7 +113,7 @@ impl<'t> Recorder<'t> {
         let mut changes = Vec::new();
         for (component, status) in request["status"]["components"].as_object().into_iter().flatten() {
             for detail in Detail::read_all(&status["progressDetails"]) {
-                let Some(name) = detail.object_key.strip_prefix("Pod/") else { continue };
+                let Some(name) = detail.pod() else { continue };
                 let (state, progress) = self.pods.entry(name.to_owned()).or_insert((PodState::Absent, ""));
                 if *progress != detail.status.as_str() {
                     *progress = detail.status.as_str();

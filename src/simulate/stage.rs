@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 
 use super::Store;
 use crate::api::object::{field, is_being_deleted, items, label, later, name, remove, text, time};
-use crate::api::{self, Cluster, Kind, OpsRequest, Phase, QueueEntry, keys};
+use crate::api::{
+    self, Cluster, Kind, OpsRequest, Phase, QueueEntry, can_share_namespace, keys, namespace_of,
+};
 use crate::input::Input;
 use crate::progress::applied::{APPLIED_ANNOTATION, read_marks};
 use crate::reconcile::{Key, Observed, Resource};
@@ -54,8 +56,7 @@ impl<'i> Stage<'i> {
 
     /// A missing namespace matches any, so everything that matches moves into the Cluster's.
     fn add_supplied(&mut self, object: &Value, namespace: Option<&str>) {
-        let own = text(&object["metadata"]["namespace"]);
-        let is_near = own.is_empty() || namespace.is_none_or(|namespace| namespace == own);
+        let is_near = can_share_namespace(namespace_of(object), namespace);
         let is_named_after =
             name(object).strip_prefix(&self.cluster.name).is_some_and(|rest| rest.starts_with('-'));
         let is_ours =
@@ -125,10 +126,9 @@ impl<'i> Stage<'i> {
 
     fn supplied(&self, resource: Resource, wanted: &str, namespace: Option<&str>) -> Option<&'i Value> {
         self.input.documents().iter().map(|document| &document.value).find(|object| {
-            let own = text(&object["metadata"]["namespace"]);
             Kind::of(object).is_some_and(|kind| kind.as_str() == resource.kind())
                 && name(object) == wanted
-                && (own.is_empty() || namespace.is_none_or(|namespace| namespace == own))
+                && can_share_namespace(namespace_of(object), namespace)
         })
     }
 

@@ -11,7 +11,7 @@ use crate::instances::{Assignment, Layout};
 const MOST_MOVED_SINGLY: usize = 4;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Workload {
+pub(super) struct ModelWorkload {
     pub pods: IndexMap<String, PodState>,
     /// The roles that the input gave. Other ready pods hold `usual_role`.
     pub roles: IndexMap<String, String>,
@@ -21,7 +21,7 @@ pub(super) struct Workload {
     pub failing_since: Option<String>,
 }
 
-impl Workload {
+impl ModelWorkload {
     /// Takes one step towards the wanted pods, and returns those that changed.
     pub fn advance(&mut self, wanted: &Layout, fail_pods: &[String]) -> Vec<(String, PodState)> {
         let mut changes = Vec::new();

@@ -10,14 +10,14 @@ use crate::derived::{Catalog, is_observed, name_of, namespace_of, text};
 
 /// A `workloadType` of a ClusterDefinition.
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) enum Workload {
+pub(super) enum WorkloadType {
     /// `Consensus` or `Replication`.
     WithRoles,
     Stateful,
     Stateless,
 }
 
-impl Workload {
+impl WorkloadType {
     pub(super) fn named(name: &str) -> Option<Self> {
         match name {
             "Consensus" | "Replication" => Some(Self::WithRoles),

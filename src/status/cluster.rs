@@ -166,8 +166,8 @@ impl ClusterStatus {
             let lowest = shards.iter().filter_map(|shard| generation(shard)).min();
             part.observed_generation = lowest.or(part.observed_generation);
         }
-        sort_by_name(&mut self.components);
-        sort_by_name(&mut self.shardings);
+        self.components.sort_keys();
+        self.shardings.sort_keys();
     }
 
     fn set_available(&mut self, objects: &[&Value]) {
@@ -216,12 +216,6 @@ fn read_parts(statuses: &Value) -> Parts {
         };
         parts.insert(name.clone(), part);
     }
-    sort_by_name(&mut parts);
+    parts.sort_keys();
     parts
-}
-
-fn sort_by_name(parts: &mut Parts) {
-    let mut sorted: Vec<_> = std::mem::take(parts).into_iter().collect();
-    sorted.sort_by(|a, b| a.0.cmp(&b.0));
-    parts.extend(sorted);
 }

@@ -9,20 +9,22 @@ mod pod_details;
 mod report;
 mod request;
 
+pub use StatusOptions as Options;
 pub use jiff::Timestamp;
 pub use phase::{aggregate_legacy_phase, aggregate_phase, sharding_phase};
 pub use report::{Basis, ClusterStatus, Condition, PartStatus, RequestComponent, RequestStatus, Status};
 
-use crate::api::{Kind, cluster_of, is_legacy};
-use crate::derived::{Catalog, name_of};
+use crate::api::{ApiVersion, Kind, cluster_of};
+use crate::derived::name_of;
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
 use crate::input::Input;
+use crate::progress::Supplied;
 
 /// What a status depends on beyond the objects and the time.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Options {
+pub struct StatusOptions {
     /// The Clusters, each with its requests, and the requests to show; all, if empty.
     pub names: Vec<String>,
     /// Kinds of which the input holds all that exist, as when read from a live cluster. An absent
@@ -41,24 +43,26 @@ pub struct Options {
 /// );
 /// assert_eq!(status(&input, Timestamp::UNIX_EPOCH, &Default::default()).clusters[0].phase, "Abnormal");
 /// ```
-pub fn status(input: &Input, now: Timestamp, options: &Options) -> Status {
+pub fn status(input: &Input, now: Timestamp, options: &StatusOptions) -> Status {
     let mut status = Status { version: 1, diagnostics: input.diagnostics().to_vec(), ..Status::default() };
     if !input.is_readable() {
         return status;
     }
-    let catalog = Catalog::new(input);
     let objects = || input.documents().iter().map(|document| &document.value);
-    let requests = request::Requests { catalog: &catalog, supplied: objects().collect(), now, options };
+    let supplied: Supplied = objects().collect();
+    let catalog = &supplied.0;
+    let requests = request::Requests { catalog, supplied: &supplied, now, options };
     let is_wanted =
         |name: &str| options.names.is_empty() || options.names.iter().any(|wanted| wanted == name);
     for (document, object) in objects().enumerate() {
         let remark = match Kind::of(object) {
             Some(Kind::Cluster) if is_wanted(name_of(object)) => {
                 let mut cluster = ClusterStatus::stored(object);
-                let remark = if is_legacy(object) {
-                    cluster.pass_legacy(object, &catalog)
-                } else {
-                    cluster.pass(object, &catalog, options.complete.contains(&Kind::Component))
+                let remark = match ApiVersion::of(object) {
+                    ApiVersion::Older => cluster.pass_legacy(object, catalog),
+                    ApiVersion::Current => {
+                        cluster.pass(object, catalog, options.complete.contains(&Kind::Component))
+                    }
                 };
                 status.clusters.push(cluster);
                 remark
@@ -80,7 +84,7 @@ pub fn status(input: &Input, now: Timestamp, options: &Options) -> Status {
 }
 
 /// An empty answer must not pass for a healthy one, unless the cluster itself is empty.
-fn absence(status: &Status, options: &Options) -> Option<Diagnostic> {
+fn absence(status: &Status, options: &StatusOptions) -> Option<Diagnostic> {
     let is_shown = |name: &String| {
         status.clusters.iter().any(|cluster| cluster.name == *name)
             || status.requests.iter().any(|request| request.name == *name || request.cluster == *name)

@@ -4,14 +4,17 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::availability::{Workload, has_latest_revision, of_component};
+use super::availability::{WorkloadType, has_latest_revision, of_component, workload_object};
 use super::cluster::is_unhealthy;
-use super::pod_details::{Details, Pods};
+use super::pod_details::{Goal, Ledger, PodFacts, Pods, Standing};
 use super::{Basis, RequestComponent, RequestStatus};
 use crate::api::object::{stamp, time};
-use crate::api::{annotation, items};
-use crate::derived::{Catalog, component, components, definition_entry, is_observed, replicas, text};
+use crate::api::{annotation, is_being_deleted, items};
+use crate::derived::{
+    Catalog, component, components, definition_entry, is_observed, name_of, object_message, replicas, text,
+};
 use crate::diagnostic::wording::quoted;
+use crate::progress::{Detail, Outcome};
 
 /// How long a component has to stay unhealthy before the request fails.
 const FAILURE_SECONDS: i64 = 30;
@@ -56,12 +59,12 @@ pub(super) struct Pass<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Count {
-    pub(super) completed: i64,
-    pub(super) expected: i64,
+struct Count {
+    completed: i64,
+    expected: i64,
 }
 
-impl Pass<'_> {
+impl<'a> Pass<'a> {
     /// The status after the pass, or why there is none.
     pub(super) fn run(&self, stored: &RequestStatus) -> Result<RequestStatus, String> {
         let mut status = RequestStatus { basis: Basis::PodAge, ..stored.clone() };
@@ -92,9 +95,9 @@ impl Pass<'_> {
         status.progress = format!("{}/{}", total.completed, total.expected);
         match longest_failure {
             _ if !is_processed => {}
-            Some(seconds) if seconds >= FAILURE_SECONDS => status.end(true),
+            Some(seconds) if seconds >= FAILURE_SECONDS => status.end(Outcome::Failed),
             Some(seconds) => status.recheck_after_seconds = Some(FAILURE_SECONDS - seconds),
-            None if total.completed == total.expected => status.end(false),
+            None if total.completed == total.expected => status.end(Outcome::Done),
             None => status.recheck_after_seconds = Some(1),
         }
         Ok(status)
@@ -132,7 +135,7 @@ impl Pass<'_> {
         })
     }
 
-    pub(super) fn target(&self, name: &str) -> Option<i64> {
+    fn target(&self, name: &str) -> Option<i64> {
         match self.work {
             Work::Scale => {
                 let entries = items(&self.request["spec"]["horizontalScaling"]);
@@ -152,46 +155,87 @@ impl Pass<'_> {
         let entry = spec.and_then(|spec| definition_entry(self.definition, text(&spec["componentDefRef"])));
         let (Some(spec), Some(entry)) = (spec, entry) else { return Ok(Some(Count::default())) };
         let workload_type = text(&entry["workloadType"]);
-        let workload = Workload::named(workload_type).ok_or_else(|| {
+        let workload = WorkloadType::named(workload_type).ok_or_else(|| {
             format!(
                 "component {} has the unknown workload type {}",
                 quoted(&part.name),
                 quoted(workload_type)
             )
         })?;
-        let mut pods = Pods {
-            pass: self,
-            component: &part.name,
-            phase: &part.phase,
-            replicas: replicas(spec).clamp(0, i32::MAX.into()),
-            workload,
-            is_processed,
-            pods: of_component(self.catalog, "Pod", self.cluster, &part.name),
-            details: Details::new(std::mem::take(&mut part.progress_details)),
+        let Some((goal, change)) = self.goal(&part.name) else { return Ok(Some(Count::default())) };
+        let is_stateless = workload == WorkloadType::Stateless;
+        // A ReplicaSet may try several pods before one starts, and only those that exist count.
+        let follows_deployment = is_stateless && !matches!(goal, Goal::Shrink { .. });
+        let pods = self.pods(part, workload, follows_deployment, is_processed);
+        let replicas = replicas(spec).clamp(0, i32::MAX.into());
+        let is_out_of_step = part.phase == "Running" && pods.len() as i64 != replicas;
+        if is_out_of_step && (is_stateless || !matches!(goal, Goal::Replace { .. })) {
+            return Ok(None);
+        }
+        let mut ledger = Ledger::new(&part.name, std::mem::take(&mut part.progress_details), self.now);
+        let completed = ledger.follow(&goal, &pods) as i64;
+        ledger.details.retain(|key, _| !follows_deployment || pods.contains_key(key));
+        let expected = match goal {
+            Goal::Replace { is_rollback: false, .. } => replicas,
+            _ => change.max(ledger.details.len() as i64),
         };
-        let count = match self.work {
-            Work::Roll { verb, .. } => pods.roll(verb),
-            Work::Scale | Work::Start | Work::Stop => pods.scale(),
+        part.progress_details = ledger.details.into_values().collect();
+        Ok(Some(Count { completed, expected }))
+    }
+
+    /// What is wanted of a component, if anything, and by how many pods its count changes.
+    fn goal(&self, component: &str) -> Option<(Goal<'a>, i64)> {
+        let is_rollback = self.request["status"]["phase"] == "Cancelling";
+        if let Work::Roll { verb, .. } = self.work {
+            return Some((Goal::Replace { change: verb, is_rollback }, 0));
+        }
+        let snapshot = &self.request["status"]["lastConfiguration"]["components"][component];
+        let recorded = &snapshot["targetResources"]["pods"];
+        let (before, target) = (whole(&snapshot["replicas"])?, self.target(component)?);
+        let start = recorded.as_array().map_or(before, |pods| before.min(pods.len() as i64));
+        let change = if is_rollback { before } else { target } - start;
+        let goal = if change > 0 {
+            Goal::Grow
+        } else {
+            Goal::Shrink { recorded: items(recorded).iter().map(text).collect() }
         };
-        part.progress_details = pods.details.list;
-        Ok(count)
+        (start != target).then_some((goal, change.abs()))
     }
 
-    pub(super) fn is_cancelling(&self) -> bool {
-        self.request["status"]["phase"] == "Cancelling"
-    }
-
-    /// Whether a pod was created at or after a time in the request's status.
-    pub(super) fn is_since(&self, pod: &Value, key: &str) -> bool {
-        time(&pod["metadata"]["creationTimestamp"]) >= time(&self.request["status"][key])
-    }
-
-    pub(super) fn is_new(&self, pod: &Value) -> bool {
-        self.is_since(pod, "startTimestamp")
+    fn pods(
+        &self,
+        part: &RequestComponent,
+        workload: WorkloadType,
+        of_deployment: bool,
+        is_processed: bool,
+    ) -> Pods<'a> {
+        let kind = if of_deployment { "Deployment" } else { "StatefulSet" };
+        let owner = workload_object(self.catalog, kind, self.cluster, &part.name);
+        let min_ready_seconds = owner.and_then(|owner| whole(&owner["spec"]["minReadySeconds"])).unwrap_or(0);
+        let read = |pod: &'a Value| {
+            let is_since =
+                |key| time(&pod["metadata"]["creationTimestamp"]) >= time(&self.request["status"][key]);
+            let is_new = is_since("startTimestamp");
+            let meanwhile = match object_message(self.cluster, &part.name, "Pod", name_of(pod)) {
+                _ if !(is_unhealthy(&part.phase) && (is_processed || is_new)) => Standing::UnderWay,
+                "" => Standing::Unknown,
+                cause => Standing::Failed(cause),
+            };
+            let facts = PodFacts {
+                is_new,
+                is_restored: is_since("cancelTimestamp"),
+                is_settled: is_processed && part.phase == "Running",
+                is_leaving: is_being_deleted(pod),
+                is_available: workload.is_available(pod, min_ready_seconds, self.now),
+                meanwhile,
+            };
+            (Detail::pod_key(name_of(pod)), facts)
+        };
+        of_component(self.catalog, "Pod", self.cluster, &part.name).into_iter().map(read).collect()
     }
 }
 
 /// A replica count; anything that the API server would refuse counts as absent.
-pub(super) fn whole(value: &Value) -> Option<i64> {
+fn whole(value: &Value) -> Option<i64> {
     value.as_i64().filter(|count| (0..=i32::MAX.into()).contains(count))
 }

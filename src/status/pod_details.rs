@@ -1,199 +1,144 @@
-//! How KubeBlocks 0.7 judges each pod of a component while it grows, shrinks or is rolled.
+//! The details of one component in KubeBlocks 0.7: a goal says which pods are awaited, and each of
+//! those has a standing.
 
 use indexmap::IndexMap;
-use serde_json::Value;
+use jiff::Timestamp;
 
-use super::availability::{Workload, workload_object};
-use super::cluster::is_unhealthy;
-use super::pod_age::{Count, Pass, whole};
-use crate::api::{is_being_deleted, items};
-use crate::derived::{name_of, object_message, text};
 use crate::progress::{Detail, DetailStatus};
 
-/// Details in stored order, indexed by key.
-pub(super) struct Details {
-    pub(super) list: Vec<Detail>,
-    positions: IndexMap<String, usize>,
+/// What a request wants of a component's pods.
+pub(super) enum Goal<'a> {
+    /// More of them. Those made since the start are the new ones.
+    Grow,
+    /// Fewer of the pods that it recorded. Those that are seen to go are the ones meant.
+    Shrink { recorded: Vec<&'a str> },
+    /// Each replaced, by the change of that name or by its rollback.
+    Replace { change: &'static str, is_rollback: bool },
 }
 
-impl Details {
-    pub(super) fn new(list: Vec<Detail>) -> Self {
-        let mut positions = IndexMap::new();
-        for (position, detail) in list.iter().enumerate() {
-            positions.entry(detail.object_key.clone()).or_insert(position);
+/// What is known of a pod that exists.
+pub(super) struct PodFacts<'a> {
+    /// It was made since the request started.
+    pub is_new: bool,
+    /// It was made since the request was cancelled.
+    pub is_restored: bool,
+    /// It needs no replacing: some changes need no new pod, and its component has settled.
+    pub is_settled: bool,
+    pub is_leaving: bool,
+    pub is_available: bool,
+    /// How it stands for as long as it is awaited and not available.
+    pub meanwhile: Standing<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Standing<'a> {
+    NotBegun,
+    UnderWay,
+    Done,
+    /// With the cause that the Cluster's status gives.
+    Failed(&'a str),
+    /// Nothing can be said, as when its component's trouble lies with another pod.
+    Unknown,
+}
+
+impl<'a> PodFacts<'a> {
+    fn starting(&self) -> Standing<'a> {
+        if self.is_available { Standing::Done } else { self.meanwhile }
+    }
+
+    fn being_replaced(&self, is_rollback: bool) -> Standing<'a> {
+        let is_replaced = if is_rollback { self.is_restored } else { self.is_new };
+        if is_replaced || (self.is_settled && self.is_available && !is_rollback) {
+            self.starting()
+        } else if self.is_leaving {
+            self.meanwhile
+        } else if is_rollback {
+            Standing::Unknown
+        } else {
+            Standing::NotBegun
         }
-        Self { list, positions }
-    }
-
-    fn of(&mut self, key: &str) -> &mut Detail {
-        let position = *self.positions.entry(key.to_owned()).or_insert(self.list.len());
-        if position == self.list.len() {
-            self.list.push(Detail::new(String::new(), key.to_owned()));
-        }
-        &mut self.list[position]
-    }
-
-    fn retain(&mut self, keeps: &dyn Fn(&Detail) -> bool) {
-        self.list.retain(keeps);
-        *self = Self::new(std::mem::take(&mut self.list));
-    }
-
-    fn count(&self) -> i64 {
-        self.list.len() as i64
     }
 }
 
-/// The pods of one component, and the request's details about them.
-pub(super) struct Pods<'a> {
-    pub(super) pass: &'a Pass<'a>,
-    pub(super) component: &'a str,
-    pub(super) phase: &'a str,
-    pub(super) replicas: i64,
-    pub(super) workload: Workload,
-    pub(super) is_processed: bool,
-    pub(super) pods: Vec<&'a Value>,
-    pub(super) details: Details,
+/// The pods that exist, by the key of their detail.
+pub(super) type Pods<'a> = IndexMap<String, PodFacts<'a>>;
+
+/// A component's details, in stored order.
+pub(super) struct Ledger<'a> {
+    component: &'a str,
+    now: Timestamp,
+    pub details: IndexMap<String, Detail>,
 }
 
-fn key_of(pod: &str) -> String {
-    ["Pod/", pod].concat()
-}
-
-impl Pods<'_> {
-    pub(super) fn scale(&mut self) -> Option<Count> {
-        let snapshot = &self.pass.request["status"]["lastConfiguration"]["components"][self.component];
-        let recorded = snapshot["targetResources"]["pods"].as_array();
-        let Some((before, target)) = whole(&snapshot["replicas"]).zip(self.pass.target(self.component))
-        else {
-            return Some(Count::default());
-        };
-        let start = recorded.map_or(before, |pods| before.min(pods.len() as i64));
-        if start == target {
-            return Some(Count::default());
+impl<'a> Ledger<'a> {
+    pub fn new(component: &'a str, stored: Vec<Detail>, now: Timestamp) -> Self {
+        Self {
+            component,
+            now,
+            details: stored.into_iter().map(|detail| (detail.object_key.clone(), detail)).collect(),
         }
-        if self.is_out_of_step() {
-            return None;
-        }
-        let change = if self.pass.is_cancelling() { before } else { target } - start;
-        let completed =
-            if change > 0 { self.grow() } else { self.shrink(items(&snapshot["targetResources"]["pods"])) };
-        Some(Count { completed, expected: change.abs().max(self.details.count()) })
     }
 
-    fn grow(&mut self) -> i64 {
-        let min_ready_seconds = self.min_ready_seconds(self.workload == Workload::Stateless);
-        let mut completed = 0;
-        for pod in self.pods.clone().into_iter().filter(|pod| self.pass.is_new(pod)) {
-            let is_done = self.workload.is_available(pod, min_ready_seconds, self.pass.now);
-            completed += self.judge(pod, is_done, "creation");
-        }
-        self.drop_vanished();
-        completed
-    }
-
-    fn shrink(&mut self, recorded: &[Value]) -> i64 {
-        let min_ready_seconds = self.min_ready_seconds(false);
-        let present = self.positions();
-        for pod in self.pods.clone().into_iter().filter(|pod| is_being_deleted(pod)) {
-            self.set(&key_of(name_of(pod)), DetailStatus::Processing, "deletion", "");
-        }
-        // A pod can go between two passes without ever being seen to terminate.
-        for key in recorded.iter().map(|name| key_of(text(name))).filter(|key| !present.contains_key(key)) {
-            self.details.of(&key);
-        }
-        let mut completed = 0;
-        for detail in self.details.list.clone() {
-            let pod = present.get(&detail.object_key).map(|position| self.pods[*position]);
-            completed += match pod {
-                _ if detail.status.is_completed() => 1,
-                None => self.set(&detail.object_key, DetailStatus::Succeed, "deletion", ""),
-                Some(pod) if self.workload.is_available(pod, min_ready_seconds, self.pass.now) => {
-                    self.judge(pod, true, "re-creation")
-                }
-                Some(pod) if is_being_deleted(pod) => 0,
-                Some(pod) => self.judge(pod, false, "re-creation"),
-            };
-        }
-        completed
-    }
-
-    pub(super) fn roll(&mut self, verb: &str) -> Option<Count> {
-        let is_stateless = self.workload == Workload::Stateless;
-        if is_stateless && self.is_out_of_step() {
-            return None;
-        }
-        let min_ready_seconds = self.min_ready_seconds(is_stateless);
-        let is_rollback = self.pass.is_cancelling();
-        let action = if is_rollback { format!("rollback of the {verb}") } else { verb.to_owned() };
-        if is_rollback {
-            self.details.retain(&|detail| detail.status != DetailStatus::Pending);
-        }
-        // Some changes need no new pod, so an old one is done once the component has settled.
-        let has_settled = !is_rollback && self.is_processed && self.phase == "Running";
-        let mut completed = 0;
-        for pod in self.pods.clone() {
-            let is_new =
-                self.pass.is_since(pod, if is_rollback { "cancelTimestamp" } else { "startTimestamp" });
-            let is_done =
-                (is_new || has_settled) && self.workload.is_available(pod, min_ready_seconds, self.pass.now);
-            if is_done || is_new || is_being_deleted(pod) {
-                completed += self.judge(pod, is_done, &action);
-            } else if !is_rollback {
-                self.set(&key_of(name_of(pod)), DetailStatus::Pending, &action, "");
+    /// Records the standing of each awaited pod, and counts those that are completed.
+    pub fn follow(&mut self, goal: &Goal, pods: &Pods) -> usize {
+        match *goal {
+            Goal::Grow => {
+                let new = pods.iter().filter(|(_, pod)| pod.is_new);
+                new.filter(|(key, pod)| self.record(key, "creation", pod.starting())).count()
+            }
+            Goal::Shrink { ref recorded } => {
+                self.notice_departures(recorded, pods);
+                let awaited: Vec<String> = self.details.keys().cloned().collect();
+                awaited.iter().filter(|key| self.follow_departure(key, pods.get(*key))).count()
+            }
+            Goal::Replace { change, is_rollback } => {
+                let action =
+                    if is_rollback { format!("rollback of the {change}") } else { change.to_owned() };
+                // What had not begun needs no rolling back.
+                self.details.retain(|_, detail| !is_rollback || detail.status != DetailStatus::Pending);
+                pods.iter()
+                    .filter(|(key, pod)| self.record(key, &action, pod.being_replaced(is_rollback)))
+                    .count()
             }
         }
-        self.drop_vanished();
-        Some(Count { completed, expected: if is_rollback { self.details.count() } else { self.replicas } })
     }
 
-    /// Records how a pod that is being worked on stands; 1 if that completes it.
-    fn judge(&mut self, pod: &Value, is_done: bool, action: &str) -> i64 {
-        let key = key_of(name_of(pod));
-        let is_suspect = is_unhealthy(self.phase) && (self.is_processed || self.pass.is_new(pod));
-        match object_message(self.pass.cluster, self.component, "Pod", name_of(pod)) {
-            _ if is_done => self.set(&key, DetailStatus::Succeed, action, ""),
-            _ if !is_suspect => self.set(&key, DetailStatus::Processing, action, ""),
-            // The component's trouble lies with another pod.
-            "" => 0,
-            cause => self.set(&key, DetailStatus::Failed, action, cause),
+    fn notice_departures(&mut self, recorded: &[&str], pods: &Pods) {
+        for (key, _) in pods.iter().filter(|(_, pod)| pod.is_leaving) {
+            self.record(key, "deletion", Standing::UnderWay);
+        }
+        // A pod can go between two passes without ever being seen to terminate.
+        for key in recorded.iter().map(|name| Detail::pod_key(name)).filter(|key| !pods.contains_key(key)) {
+            self.detail(&key);
         }
     }
 
-    fn set(&mut self, key: &str, status: DetailStatus, action: &str, cause: &str) -> i64 {
-        let outcome = match status {
-            DetailStatus::Pending => "has not begun",
-            DetailStatus::Processing => "is under way",
-            DetailStatus::Succeed => "is done",
-            DetailStatus::Failed => "failed: ",
+    /// A pod that went may be back under its name, and is then followed until it has started.
+    fn follow_departure(&mut self, key: &str, pod: Option<&PodFacts>) -> bool {
+        self.detail(key).status.is_completed()
+            || match pod {
+                None => self.record(key, "deletion", Standing::Done),
+                Some(pod) if pod.is_leaving && !pod.is_available => false,
+                Some(pod) => self.record(key, "re-creation", pod.starting()),
+            }
+    }
+
+    fn detail(&mut self, key: &str) -> &mut Detail {
+        self.details.entry(key.to_owned()).or_insert_with(|| Detail::new(String::new(), key.to_owned()))
+    }
+
+    /// Says whether the standing completes the pod.
+    fn record(&mut self, key: &str, action: &str, standing: Standing) -> bool {
+        let (status, outcome) = match standing {
+            Standing::NotBegun => (DetailStatus::Pending, "has not begun".to_owned()),
+            Standing::UnderWay => (DetailStatus::Processing, "is under way".to_owned()),
+            Standing::Done => (DetailStatus::Succeed, "is done".to_owned()),
+            Standing::Failed(cause) => (DetailStatus::Failed, format!("failed: {cause}")),
+            Standing::Unknown => return false,
         };
-        let message = format!("The {action} of {key} in component {} {outcome}{cause}", self.component);
-        self.details.of(key).update(status, message, self.pass.now);
-        status.is_completed().into()
-    }
-
-    /// A ReplicaSet may try several pods before one starts, and only those that exist count.
-    fn drop_vanished(&mut self) {
-        if self.workload == Workload::Stateless {
-            let present = self.positions();
-            self.details.retain(&|detail| present.contains_key(&detail.object_key));
-        }
-    }
-
-    fn positions(&self) -> IndexMap<String, usize> {
-        let mut positions = IndexMap::new();
-        for (position, pod) in self.pods.iter().enumerate() {
-            positions.insert(key_of(name_of(pod)), position);
-        }
-        positions
-    }
-
-    fn is_out_of_step(&self) -> bool {
-        self.phase == "Running" && self.pods.len() as i64 != self.replicas
-    }
-
-    fn min_ready_seconds(&self, of_deployment: bool) -> i64 {
-        let kind = if of_deployment { "Deployment" } else { "StatefulSet" };
-        let workload = workload_object(self.pass.catalog, kind, self.pass.cluster, self.component);
-        workload.and_then(|workload| whole(&workload["spec"]["minReadySeconds"])).unwrap_or(0)
+        let (message, now) =
+            (format!("The {action} of {key} in component {} {outcome}", self.component), self.now);
+        self.detail(key).update(status, message, now);
+        status.is_completed()
     }
 }

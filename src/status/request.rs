@@ -4,12 +4,12 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::pod_age::{self, Work};
-use super::{Basis, Options, RequestComponent, RequestStatus};
-use crate::api::{Kind, OpsRequest, cluster_of, is_legacy, items};
+use super::{Basis, RequestComponent, RequestStatus, StatusOptions};
+use crate::api::{ApiVersion, Kind, OpsRequest, cluster_of, items};
 use crate::derived::{Catalog, components, name_of, namespace_of, replicas, text};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::progress::{Detail, Supplied};
+use crate::progress::{Detail, Outcome, Supplied};
 
 impl RequestStatus {
     /// The status as it is stored.
@@ -41,10 +41,8 @@ impl RequestStatus {
         self.stored_phase == "Cancelling"
     }
 
-    /// A rollback ends as `Cancelled` whether or not it worked.
-    pub(super) fn end(&mut self, has_failed: bool) {
-        let outcome = if has_failed { "Failed" } else { "Succeed" };
-        self.phase = if self.is_cancelling() { "Cancelled" } else { outcome }.to_owned();
+    pub(super) fn end(&mut self, outcome: Outcome) {
+        self.phase = outcome.phase(self.is_cancelling()).as_str().to_owned();
     }
 
     fn shown_as_stored(&self, code: Code, reason: &str, help: &str) -> Box<Diagnostic> {
@@ -55,16 +53,16 @@ impl RequestStatus {
 
 pub(super) struct Requests<'a> {
     pub(super) catalog: &'a Catalog<'a>,
-    pub(super) supplied: Supplied<'a>,
+    pub(super) supplied: &'a Supplied<'a>,
     pub(super) now: Timestamp,
-    pub(super) options: &'a Options,
+    pub(super) options: &'a StatusOptions,
 }
 
 impl Requests<'_> {
     /// Brings the status of a request that is under way up to date, or says why it cannot.
     pub(super) fn pass(&self, request: &Value, status: &mut RequestStatus) -> Result<(), Box<Diagnostic>> {
         let is_scaling = status.kind == OpsRequest::SCALING;
-        let work = Work::of(&status.kind).filter(|_| is_legacy(request));
+        let work = Work::of(&status.kind).filter(|_| ApiVersion::of(request) == ApiVersion::Older);
         if !matches!(&*status.stored_phase, "Running" | "Cancelling") || !(is_scaling || work.is_some()) {
             return Ok(());
         }
@@ -85,7 +83,7 @@ impl Requests<'_> {
     fn is_of_0_7(&self, request: &Value, cluster: &Value) -> bool {
         let is_relative =
             |entry: &Value| ["scaleIn", "scaleOut", "shards"].iter().any(|key| !entry[key].is_null());
-        is_legacy(cluster)
+        ApiVersion::of(cluster) == ApiVersion::Older
             && !items(&request["spec"]["horizontalScaling"]).iter().any(is_relative)
             && !components(cluster).iter().any(|component| component["componentDef"].is_string())
             && !self.has_instance_sets(cluster)
@@ -138,7 +136,7 @@ impl Requests<'_> {
         status.recheck_after_seconds =
             progress.wake.map(|wake| (wake.as_second() - self.now.as_second()).max(1));
         if progress.is_over() {
-            status.end(!progress.failed.is_empty() || !progress.overtaken.is_empty());
+            status.end(progress.outcome());
         }
         status.components.clear();
         status.components.extend(progress.components.into_iter().map(|component| RequestComponent {

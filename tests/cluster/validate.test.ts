@@ -10,7 +10,7 @@ import { parse, parseAllDocuments } from "yaml";
 import { PODPLAN_BIN, Sandbox, kubeBlocksCrds } from "../../sandbox/index.ts";
 import { COMBINATIONS, casesOf, metadataCases } from "./validate-cases.ts";
 
-const FOLDERS = { 0.7: "crds-0.7", 0.9: "crds-0.9", 1: "crds" };
+const FOLDERS = { 0.7: "crds-0.7", 0.9: "crds-0.9", "1.0": "crds-1.0", main: "crds" };
 const PARALLEL_REQUESTS = 4;
 const skip = !kubeBlocksCrds() && "../shared is absent";
 
@@ -25,13 +25,14 @@ function crdFiles(release) {
 function mutated(release) {
   return crdFiles(release).flatMap((file) => {
     const { group, names, versions } = parse(readFileSync(file, "utf8")).spec;
-    const schema = versions[0].schema.openAPIV3Schema.properties.spec;
+    const version = versions.find(({ storage }) => storage);
+    const schema = version.schema.openAPIV3Schema.properties.spec;
     const combinations = COMBINATIONS[names.kind].map((spec) => ({ title: JSON.stringify(spec), spec }));
     // These bring their own names, which must not meet again as updates of one another.
     const metadata = release === "0.7" || names.kind !== "Cluster" ? [] : metadataCases(schema);
     return [...casesOf(schema), ...metadata, ...combinations].map((each, index) => {
       const object = (spec) => ({
-        apiVersion: `${group}/${versions[0].name}`,
+        apiVersion: `${group}/${version.name}`,
         kind: names.kind,
         metadata: { name: `case-${release}-${index}`, ...each.metadata },
         spec,
@@ -143,11 +144,25 @@ function assertAgreement(context, cases, replies, judge) {
   assert.ok(counts.every((each) => each >= 20), "every kind of verdict is exercised");
 }
 
-test("verdicts, unknown fields and defaults are those of the API server for KubeBlocks 1.x", { skip }, async (context) => {
-  const cases = [...mutated("1"), ...published(false)];
-  const [replies, verdicts] = await Promise.all([askServer("1", cases), askPodplan(cases, [])]);
-  assertAgreement(context, cases, replies, (each, index) => disagreement(each, replies[index], verdicts[index]));
-});
+for (const release of ["1.0", "main"]) {
+  test(`verdicts, unknown fields and defaults are those of the API server for KubeBlocks ${release}`, { skip }, async (context) => {
+    // 1.0 shares most rules with `main`, so it is asked about a share of the creates only.
+    const own = mutated(release).filter(({ old }, index) => release === "main" || old || index % 3 === 0);
+    const cases = [...own, ...published(false)];
+    const [replies, verdicts, assumed] = await Promise.all([
+      askServer(release, cases),
+      askPodplan(cases, ["--release", release]),
+      askPodplan(cases, []),
+    ]);
+    assertAgreement(context, cases, replies, (each, index) => {
+      const isWronglyRefused = isAccepted(replies[index]) && replies[index].warnings.length === 0 && !assumed[index].admitted;
+      return (
+        disagreement(each, replies[index], verdicts[index]) ||
+        (isWronglyRefused && `refused without --release: ${said(assumed[index])}`)
+      );
+    });
+  });
+}
 
 test("the older API", { skip }, async (context) => {
   // 0.7 lacks most of 0.9's fields, so it is asked about a share of those cases only.

@@ -210,12 +210,14 @@ fn shards_are_bounded_only_by_a_declared_limit() {
         ["error shard-templates-exceed-shards spec.shardings[0].shards"]
     );
     // A shard template's replicas default to 1, whatever the sharding's template says.
-    let overridden = with_sharding(
-        "shards: 2, template: {replicas: 2}, shardTemplates: [{name: a, shards: 1, template: {}}]",
-    );
+    let overridden =
+        with_sharding("shards: 2, template: {replicas: 2}, shardTemplates: [{name: a, shards: 1}]");
     assert_eq!(
         findings(&[overridden, bounded(), limited(2, 5)]),
-        ["error below-min-replicas spec.shardings[0].shardTemplates[0].replicas"]
+        [
+            "error below-min-replicas spec.shardings[0].shardTemplates[0].replicas",
+            "warning release-dependent spec.shardings[0].shardTemplates"
+        ]
     );
 }
 

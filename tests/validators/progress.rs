@@ -45,6 +45,23 @@ fn a_running_request_is_measured_against_its_workload() {
 }
 
 #[test]
+fn a_request_whose_pods_an_edit_has_taken_back_is_aborted_as_by_the_controller() {
+    let mut edited = cluster();
+    edited["spec"]["componentSpecs"][0]["replicas"] = 2.into();
+    let pods = workload(json!({"shop-db-0": "a", "shop-db-1": "a"}));
+    assert_eq!(outcome(vec![edited, request("Running"), pods]), ("Aborted 1/2".into(), Basis::Plan));
+}
+
+#[test]
+fn a_workload_in_another_namespace_is_not_the_request_s() {
+    let mut objects = vec![cluster(), request("Running"), workload(json!({"shop-db-0": "a"}))];
+    for (object, namespace) in objects.iter_mut().zip(["prod", "prod", "staging"]) {
+        object["metadata"]["namespace"] = namespace.into();
+    }
+    assert_eq!(outcome(objects), ("Running 0/2".into(), Basis::Stored));
+}
+
+#[test]
 fn absent_objects_never_complete_a_scale_in() {
     let stored = ("Running 0/2".to_owned(), Basis::Stored);
     assert_eq!(outcome(vec![cluster(), request("Running")]), stored);

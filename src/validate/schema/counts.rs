@@ -4,14 +4,16 @@ use serde_json::Value;
 
 use super::Context;
 use super::operator::{entry_for, topology_of};
-use crate::api::{Cluster, Component, Kind, Limits};
-use crate::diagnostic::wording::{counted, did_you_mean, listed, quoted};
+use crate::api::{ApiVersion, Cluster, Component, Kind, Limits};
+use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
 use crate::instances;
+use crate::validate::limits::Bounds;
 use crate::validate::{Lookup, definition_of, sharding_definition_of};
 
 pub(super) fn check(object: &Value, document: Option<usize>, context: &Context) -> Vec<Diagnostic> {
     let cluster = Cluster::read(object, document);
+    let version = ApiVersion::of(object);
     let topology =
         context.catalog.cluster_definition(object).and_then(|found| topology_of(&object["spec"], found));
     let mut counts = Counts { context, document, found: Vec::new(), unsupplied: Vec::new() };
@@ -19,7 +21,7 @@ pub(super) fn check(object: &Value, document: Option<usize>, context: &Context) 
         if !has_errors(&component.faults) {
             counts.found.extend(instances::faults(&cluster, component, context.objects));
         }
-        if !cluster.is_legacy {
+        if version == ApiVersion::Current {
             // Of what the reader finds, the schema leaves only repeated names and podplan's own limits.
             let is_news =
                 |fault: &&Diagnostic| matches!(fault.code, Code::DUPLICATE_NAME | Code::INPUT_TOO_LARGE);
@@ -27,7 +29,7 @@ pub(super) fn check(object: &Value, document: Option<usize>, context: &Context) 
             counts.check_limits(component, topology.unwrap_or(&Value::Null));
         }
     }
-    if cluster.is_legacy {
+    if version == ApiVersion::Older {
         counts.found.iter_mut().for_each(|fault| fault.severity = Severity::Warning);
     }
     if !counts.unsupplied.is_empty() {
@@ -84,14 +86,9 @@ impl Counts<'_> {
             is_written.then(|| format!("{}.shardingDef", component.path)),
         );
         // Unlike a request, a Cluster has no default limit on its shards.
-        if let Some(limits) =
-            lookup.limits().filter(|limits| !(limits.min..=limits.max).contains(&sharding.shards))
-        {
-            let message = outside(&component, sharding.shards, "shard", "its definition allows", limits);
-            let fault =
-                Diagnostic::new(Code::SHARDS_OUT_OF_RANGE, message, "Use a count within `shardsLimit`.");
-            self.found.push(fault.at(self.document, format!("{}.shards", component.path)));
-        }
+        let fault =
+            Bounds::of(lookup, Limits { min: 0, max: i64::MAX }).check_shards(&component, sharding.shards);
+        self.found.extend(fault.map(|fault| fault.at(self.document, format!("{}.shards", component.path))));
     }
 
     /// `path` is where the Cluster itself names the definition.
@@ -109,36 +106,14 @@ impl Counts<'_> {
     }
 
     fn check_replicas(&mut self, component: &Component, replicas: i64, path: String, lookup: Lookup) {
-        let limits = lookup.limits().unwrap_or(Limits::REPLICAS);
-        if (limits.min..=limits.max).contains(&replicas) {
-            return;
-        }
-        let fault = if lookup.found().is_none() {
-            let message = outside(component, replicas, "replica", "the default limits are", limits);
+        let bounds = Bounds::of(lookup, Limits::REPLICAS);
+        let Some(mut fault) = bounds.check_replicas(component, None, replicas, replicas) else { return };
+        if lookup.found().is_none() {
             let help = "Supply its ComponentDefinition, whose `replicasLimit` may allow this.";
-            Diagnostic::new(Code::OUTSIDE_DEFAULT_LIMITS, message, help)
-        } else {
-            let code =
-                if replicas < limits.min { Code::BELOW_MIN_REPLICAS } else { Code::ABOVE_MAX_REPLICAS };
-            let message = outside(component, replicas, "replica", "its definition allows", limits);
-            Diagnostic::new(
-                code,
-                message,
-                "Use a count within these limits. To run no pod, set `stop: true`.",
-            )
-        };
+            fault = Diagnostic::new(Code::OUTSIDE_DEFAULT_LIMITS, fault.message + " by default", help);
+        }
         self.found.push(fault.at(self.document, path));
     }
-}
-
-fn outside(component: &Component, count: i64, noun: &str, whose: &str, limits: Limits) -> String {
-    format!(
-        "{} has {}, but {whose} {} to {}",
-        component.title(),
-        counted(count, noun),
-        limits.min,
-        limits.max
-    )
 }
 
 /// A part that names no definition has the one that the topology gives it.

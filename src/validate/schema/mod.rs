@@ -17,7 +17,6 @@ mod stored;
 mod tables;
 mod walk;
 
-use indexmap::IndexMap;
 use serde_json::Value;
 
 pub use report::{
@@ -25,7 +24,7 @@ pub use report::{
 };
 pub(crate) use stored::{Stored, assumed_release, certain_refusals, store};
 
-use crate::api::{Faults, Kind, Objects, is_stored};
+use crate::api::{ApiVersion, Faults, Index, Kind, Objects, is_stored};
 use crate::derived::{Catalog, name_of, namespace_of, text};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Policy, Severity, has_errors};
@@ -117,10 +116,9 @@ impl Context<'_> {
         }
         if review.is_admitted && Kind::of(object) == Some(Kind::Cluster) && root.get("spec").is_set() {
             operator::check_deletion(&root);
-            if releases::serving(object) == releases::LEGACY {
-                legacy::check(&root, old, self);
-            } else {
-                operator::check_topology(&root.get("spec"), self);
+            match ApiVersion::of(object) {
+                ApiVersion::Older => legacy::check(&root, old, self),
+                ApiVersion::Current => operator::check_topology(&root.get("spec"), self),
             }
             let mut kept = review.stored.clone();
             review.tag.inspect(|tag| fields::prune(&mut kept, &tables::CLUSTER, *tag));
@@ -189,27 +187,24 @@ fn check_all(input: &Input, options: &ValidateOptions) -> Vec<(CheckedObject, Ve
     checked.into_iter().flatten().collect()
 }
 
-/// The document that holds the latest version of each object. A missing namespace matches any.
+/// The document that holds the latest version of each object.
 #[derive(Default)]
 struct Versions {
-    slots: IndexMap<String, usize>,
+    slots: Index<usize>,
     latest: Vec<usize>,
 }
 
 impl Versions {
     /// The latest version so far, which for a new object is `document` itself.
     fn latest(&mut self, object: &Value, document: usize) -> &mut usize {
-        const ANY: &str = "\n";
-        let key = |namespace: &str| [text(&object["kind"]), "\n", name_of(object), "\n", namespace].concat();
-        let own = namespace_of(object).unwrap_or_default();
-        let wider = if own.is_empty() { ANY } else { "" };
-        let known = self.slots.get(&key(own)).or(self.slots.get(&key(wider))).copied();
+        let (key, namespace) = ([text(&object["kind"]), "/", name_of(object)].concat(), namespace_of(object));
         // Each object with a generated name is a new one.
-        let slot = known.filter(|_| !name_of(object).is_empty()).unwrap_or(self.latest.len());
-        if slot == self.latest.len() {
+        let known =
+            if name_of(object).is_empty() { None } else { self.slots.first(&key, namespace).copied() };
+        let slot = known.unwrap_or(self.latest.len());
+        if known.is_none() {
             self.latest.push(document);
-            self.slots.insert(key(own), slot);
-            self.slots.entry(key(ANY)).or_insert(slot);
+            self.slots.add(&key, namespace, slot);
         }
         &mut self.latest[slot]
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::is_legacy;
+use crate::api::ApiVersion;
 use crate::release::Release;
 
 /// A set of `TAGS`, one bit each.
@@ -68,7 +68,10 @@ pub(super) fn release_of(tag: Releases) -> Release {
 
 /// The releases whose tables describe the object's `apiVersion`.
 pub(super) fn serving(object: &Value) -> Releases {
-    if is_legacy(object) { LEGACY } else { V1 }
+    match ApiVersion::of(object) {
+        ApiVersion::Older => LEGACY,
+        ApiVersion::Current => V1,
+    }
 }
 
 /// The newest tag of each minor version among these, the likeliest first: stable ones from the newest
