@@ -8,7 +8,7 @@ const SHARED = fileURLToPath(new URL("../../shared/kubeblocks/", import.meta.url
  * The folder of KubeBlocks' own CRDs beside the checkout, or `undefined` where it is absent.
  * Under CI its absence is an error, so that nothing is skipped unnoticed.
  */
-export function kubeBlocksCrds(folder: "crds" | "crds-0.9" | "crds-0.7" = "crds"): string | undefined {
+export function kubeBlocksCrds(folder: "crds" | "crds-1.0" | "crds-0.9" | "crds-0.7" = "crds"): string | undefined {
   const path = SHARED + folder;
   if (existsSync(path)) return path;
   if (process.env["CI"]) throw new Error(`KubeBlocks' CRDs are not at ${path}`);
@@ -30,6 +30,7 @@ const DEFINITIONS: Definition[] = [
   { kind: "Component", shortNames: ["cmp"], columns: PHASE },
   { kind: "ComponentDefinition", scope: "Cluster", shortNames: ["cmpd"] },
   { kind: "ClusterDefinition", scope: "Cluster", shortNames: ["cd"] },
+  { kind: "ComponentVersion", scope: "Cluster", shortNames: ["cmpv"] },
   { kind: "ShardingDefinition", scope: "Cluster", shortNames: ["sdd"] },
   { kind: "InstanceSet", shortNames: ["its"] },
   {

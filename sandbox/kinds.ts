@@ -39,6 +39,7 @@ export const API_VERSIONS = {
   Component: "apps.kubeblocks.io/v1",
   ComponentDefinition: "apps.kubeblocks.io/v1",
   ClusterDefinition: "apps.kubeblocks.io/v1",
+  ComponentVersion: "apps.kubeblocks.io/v1",
   ShardingDefinition: "apps.kubeblocks.io/v1",
   InstanceSet: "workloads.kubeblocks.io/v1",
   OpsRequest: "operations.kubeblocks.io/v1alpha1",

@@ -59,7 +59,9 @@ pub(super) fn examine(review: &Review, state: &dyn State) -> Findings {
             state.is_complete(Kind::Cluster, &review.namespace),
         ),
     };
-    let is_doubtful = |named: &Reference| named.kind == Kind::Backup || state.get(named).is_none();
+    let is_doubtful = |named: &Reference| {
+        named.kind == Kind::Backup || (!named.name.is_empty() && state.get(named).is_none())
+    };
     findings.grounds =
         [reference].into_iter().chain(surroundings.named.into_iter().filter(is_doubtful)).collect();
     findings.lacks_cluster = cluster.is_none();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::review::name_of;
-use crate::api::{Cluster, Definition, Kind, OpsRequest, Phase, keys};
+use crate::api::{Cluster, Definition, Kind, OpsRequest, Phase, items, keys};
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::plan::Plan;
 use crate::{Input, Options};
@@ -32,7 +32,7 @@ pub struct Reference {
     pub kind: Kind,
     /// Its namespace; empty for a definition.
     pub namespace: String,
-    /// Its name. A Cluster may give a prefix or a pattern for a definition's.
+    /// Its name. A Cluster may give a prefix or a pattern for a definition's; an empty one stands for all.
     pub name: String,
 }
 
@@ -50,9 +50,16 @@ impl Reference {
 /// The definitions and Backups that an object in `namespace` names.
 pub fn references(object: &Value, namespace: &str) -> Vec<Reference> {
     let named = |kind, name: &Option<String>| Some(Reference::new(kind, "", name.as_deref()?));
+    let given = |kind, name: &Value| Some(Reference::new(kind, "", name.as_str()?));
     let mut found = Vec::new();
     match Kind::of(object) {
         Some(Kind::Cluster) => {
+            let spec = &object["spec"];
+            found.extend(
+                ["clusterDef", "clusterDefinitionRef"]
+                    .iter()
+                    .filter_map(|key| given(Kind::ClusterDefinition, &spec[key])),
+            );
             for component in Cluster::read(object, None).components() {
                 found.extend(named(Kind::ComponentDefinition, &component.definition));
                 let sharding = component.sharding.as_ref();
@@ -61,6 +68,19 @@ pub fn references(object: &Value, namespace: &str) -> Vec<Reference> {
                 );
             }
         }
+        Some(Kind::ClusterDefinition) => {
+            for topology in items(&object["spec"]["topologies"]) {
+                let (components, shardings) = (items(&topology["components"]), items(&topology["shardings"]));
+                found.extend(
+                    components.iter().filter_map(|part| given(Kind::ComponentDefinition, &part["compDef"])),
+                );
+                found.extend(
+                    shardings.iter().filter_map(|part| given(Kind::ShardingDefinition, &part["shardingDef"])),
+                );
+            }
+        }
+        // Any of them may list this definition.
+        Some(Kind::ComponentDefinition) => found.push(Reference::new(Kind::ComponentVersion, "", "")),
         Some(Kind::ShardingDefinition) => {
             found.extend(named(Kind::ComponentDefinition, &Definition::read(object).component_definition));
         }

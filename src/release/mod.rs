@@ -2,6 +2,7 @@
 //!
 //! Other code asks a release's [`Rules`], never its version.
 
+mod installed;
 mod rules;
 
 use std::fmt;

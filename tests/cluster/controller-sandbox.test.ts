@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { PODPLAN_BIN, Process, ROOT, waitFor } from "../../sandbox/index.ts";
+import { httpProxy } from "./live-proxies.ts";
 
 test("the printed commands scale the example, and Ctrl-C leaves nothing", async (t) => {
   const sandbox = new Process(process.execPath, ["--import", "tsx", "sandbox/main.ts"], { cwd: ROOT });
@@ -46,6 +47,24 @@ test("the manual's commands scale the example out and back", async (t) => {
   assert.equal(status, 0, stderr);
   assert.match(stdout, /add-two +HorizontalScaling +shop +Succeed +2\/2/);
   assert.match(stdout, /shop-scale-in +HorizontalScaling +shop +Succeed +2\/2/);
+});
+
+test("the README's suggestion is applied through a proxy", async (t) => {
+  const sandbox = new Process(process.execPath, ["--import", "tsx", "sandbox/main.ts"], { cwd: ROOT });
+  t.after(() => sandbox.stop());
+  await sandbox.waitForOutput(/Ctrl-C stops/);
+  const proxy = await httpProxy(t, /API server +(\S+)/.exec(sandbox.stdout)[1], "me:secret");
+  const script = [
+    /export KUBECONFIG=\S+/.exec(sandbox.stdout)[0],
+    'podplan() { "$0" "$@"; }',
+    `kubectl config set-cluster sandbox --proxy-url=http://me:secret@${proxy.address}`,
+    /^podplan suggest .*\| podplan apply .*/m.exec(readFileSync(join(ROOT, "README.md"), "utf8"))[0],
+  ];
+  const args = ["-eo", "pipefail", "-c", script.join("\n"), PODPLAN_BIN];
+  const { status, stdout, stderr } = await new Process("bash", args).exited;
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /- shop-mysql-2 {2}Succeed\nshop-scale-in: Succeed \(1\/1\)/);
+  assert.ok(proxy.tunnels >= 2);
 });
 
 test("the manual's example of the harness runs to its end", async () => {

@@ -10,7 +10,7 @@ import { parse } from "yaml";
 import { waitFor } from "../../sandbox/index.ts";
 import { object, shrink, startWorld } from "./controller-scenario.ts";
 import { faultyProxy, httpProxy, identity, kubeconfigWith, listen, socksProxy } from "./live-proxies.ts";
-import { request, save, userWith } from "./live-support.ts";
+import { installOperator, request, save, userWith } from "./live-support.ts";
 
 const SECRET = "hunter2";
 const jwt = (exp) => `e30.${Buffer.from(JSON.stringify({ exp })).toString("base64url")}.signature`;
@@ -20,6 +20,7 @@ let world, sandbox, shop, plan, adminToken;
 before(async () => {
   world = await startWorld({ audit: false });
   ({ sandbox } = world);
+  await installOperator(sandbox, "main");
   ({ adminToken } = sandbox.controlPlane);
   shop = await world.scenario("prod");
   world.standIn.stop();

@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { ignoring, waitFor } from "../../sandbox/index.ts";
 import { component, grow, shrink, startWorld } from "./controller-scenario.ts";
 import { faultyProxy } from "./live-proxies.ts";
-import { example, onTerminal, request, save, userWith } from "./live-support.ts";
+import { example, installOperator, onTerminal, request, save, userWith } from "./live-support.ts";
 
 const SEED = Number(process.env.PODPLAN_SEED ?? 1);
 const LEASE = { apiVersion: "coordination.k8s.io/v1", kind: "Lease" };
@@ -16,6 +16,7 @@ let world, sandbox, documented;
 before(async () => {
   world = await startWorld({ audit: false });
   ({ sandbox } = world);
+  await installOperator(sandbox, "main");
   documented = await userWith(sandbox, "documented", DOCUMENTED);
 });
 after(() => world.stop());

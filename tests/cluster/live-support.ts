@@ -45,6 +45,15 @@ export async function userWith(sandbox, name, rules) {
   return sandbox.serviceAccountKubeconfig("default", name);
 }
 
+/** The Deployment of KubeBlocks' chart, with that image tag. Nothing runs it. */
+export async function installOperator(sandbox, tag, name = "kubeblocks") {
+  const labels = { "app.kubernetes.io/name": "kubeblocks", "app.kubernetes.io/component": "apps" };
+  const containers = [{ name: "manager", image: `registry.example/apecloud/kubeblocks:${tag}` }];
+  const spec = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } };
+  const metadata = { namespace: await sandbox.createNamespace("kb-system"), name, labels };
+  await sandbox.client.create({ apiVersion: "apps/v1", kind: "Deployment", metadata, spec });
+}
+
 /** Runs podplan on a pseudo-terminal, through util-linux's `script`. */
 export function onTerminal(t, sandbox, args) {
   const quoted = [PODPLAN_BIN, ...args, "--kubeconfig", sandbox.kubeconfig].map(

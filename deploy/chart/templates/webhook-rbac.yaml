@@ -19,7 +19,7 @@
 
 {{- define "podplan.definitionRules" }}
 - apiGroups: [apps.kubeblocks.io]
-  resources: [componentdefinitions, shardingdefinitions]
+  resources: [clusterdefinitions, componentdefinitions, componentversions, shardingdefinitions]
   verbs: [get, list, watch]
 {{- end }}
 

@@ -6,6 +6,7 @@ mod login;
 mod object;
 mod oidc;
 mod proxy;
+mod releases;
 mod service;
 mod transport;
 mod watch;
@@ -18,6 +19,7 @@ use kube::api::{Api, ApiResource, DynamicObject};
 
 pub use self::connection::Connection;
 pub use self::object::{MAX_DEPTH, Object};
+pub use self::releases::installed_releases;
 pub use self::service::{Logs, termination};
 pub use self::transport::{is_timeout, is_transient, repeatable};
 pub use self::watch::watch;
@@ -67,6 +69,10 @@ impl Kind {
         Self::new(APPS, "v1", "ComponentDefinition", "componentdefinitions").cluster_wide();
     pub const SHARDING_DEFINITION: Self =
         Self::new(APPS, "v1", "ShardingDefinition", "shardingdefinitions").cluster_wide();
+    pub const CLUSTER_DEFINITION: Self =
+        Self::new(APPS, "v1", "ClusterDefinition", "clusterdefinitions").cluster_wide();
+    pub const COMPONENT_VERSION: Self =
+        Self::new(APPS, "v1", "ComponentVersion", "componentversions").cluster_wide();
     pub const INSTANCE_SET: Self = Self::new("workloads.kubeblocks.io", "v1", "InstanceSet", "instancesets");
     pub const BACKUP: Self = Self::new(DATA_PROTECTION, "v1alpha1", "Backup", "backups");
     pub const RESTORE: Self = Self::new(DATA_PROTECTION, "v1alpha1", "Restore", "restores");

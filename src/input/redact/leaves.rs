@@ -32,7 +32,7 @@ pub(super) fn common() -> String {
         '{SHARD_TEMPLATE}', '{POD_NAME}', '{ROLE}', '{QUEUE_END}', '{IGNORE_VALIDATION}', '{PVC_NAME_PREFIX}',
         '{QUEUE}'=json.(name, type, inQueue, queueBySelf),
         'apps.kubeblocks.io/instance-template', controller-revision-hash,
-        'kubeblocks.io/generation', 'kubeblocks.io/crd-api-version', 'podplan.io/voters'=text,
+        'kubeblocks.io/generation', 'kubeblocks.io/crd-api-version', 'podplan.io/voters'=text, 'podplan.io/release',
         'argocd.argoproj.io/instance', 'argocd.argoproj.io/tracking-id', 'helm.toolkit.fluxcd.io/name',
         'kustomize.toolkit.fluxcd.io/name', 'kustomize.toolkit.fluxcd.io/reconcile')"
     );

@@ -45,6 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut options = args.policy.options();
     options.each = args.each;
     options.complete = [read.complete, args.complete].concat();
+    options.installed = read.installed;
     let report = podplan::plan(&read.input, &options);
     output::print_report(args.output.format, &report, &read.input, args.all)?;
     Ok(output::exit_status(report.ok, report.all_diagnostics()))

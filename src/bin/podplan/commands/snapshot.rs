@@ -2,10 +2,12 @@
 
 use std::process::ExitCode;
 
-use podplan::Input;
+use podplan::api::Kind;
+use podplan::{Input, Release};
+use serde_json::Value;
 
 use crate::kubernetes::Connection;
-use crate::live::{self, Session};
+use crate::live::{self, Live, Session};
 use crate::output;
 
 const HEADING: &str =
@@ -20,21 +22,31 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let input = live::run(read(&args))?;
+    let Live { input, installed, .. } = live::run(read(&args))?;
     output::eprint_diagnostics(input.diagnostics(), &input);
     let mut text = HEADING.to_owned();
     for note in input.diagnostics() {
         // Whoever is handed the file should know what it lacks.
         text += &podplan::input::to_yaml_comment(&format!("{}: {}", note.code, note.message));
     }
-    text += &podplan::redact(&input).text;
+    let objects = input.documents().iter().map(|document| with_release(document.value.clone(), &installed));
+    text += &podplan::redact(&Input::from_values(objects)).text;
     output::print(&text)?;
     Ok(ExitCode::SUCCESS)
 }
 
-async fn read(args: &Args) -> anyhow::Result<Input> {
+/// Records the release in a Cluster, so that the snapshot is planned as the cluster would be.
+fn with_release(mut object: Value, installed: &[Release]) -> Value {
+    if let (Some(Kind::Cluster), [release]) = (Kind::of(&object), installed) {
+        object["metadata"]["annotations"]["podplan.io/release"] = release.to_string().into();
+    }
+    object
+}
+
+async fn read(args: &Args) -> anyhow::Result<Live> {
     let session = Session::open(&args.connection).await?;
-    let input = session.read_for_changes(&Input::default(), std::slice::from_ref(&args.cluster)).await?.input;
+    let live = session.read_for_changes(&Input::default(), std::slice::from_ref(&args.cluster)).await?;
+    let input = &live.input;
     let clusters = input.objects().clusters();
     if clusters.iter().all(|cluster| cluster.meta.name != args.cluster) {
         return Err(session.absent(
@@ -43,5 +55,5 @@ async fn read(args: &Args) -> anyhow::Result<Input> {
             input.documents().iter().take(1).map(|document| &document.value),
         ));
     }
-    Ok(input)
+    Ok(live)
 }

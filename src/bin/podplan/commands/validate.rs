@@ -37,7 +37,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let read = args.source.read();
     let mut options = Options::default();
-    options.release = args.policy.release.map(Release::from);
+    options.release = args.policy.release.or(read.installed.last().copied()).map(Release::from);
     options.each = args.each;
     options.defaults = args.defaults;
     options.deny = args.policy.deny;

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use podplan::api::{Kind, name_of, text};
+use podplan::diagnostic::wording::listed;
 use podplan::plan::Plan;
 use podplan::{Code, Diagnostic, Input, Report, Severity};
 use serde_json::Value;
@@ -53,8 +54,11 @@ impl Planned {
             // Notes tell of such things as the requests ahead, which move on without changing the plan.
             let weighty = report.all_diagnostics().filter(|found| found.severity != Severity::Note);
             let said: Vec<_> = weighty.map(|found| (found.code, &found.message)).collect();
-            let done: Vec<_> =
-                report.plans.iter().map(|Plan { aborts, components, .. }| (aborts, components)).collect();
+            let done: Vec<_> = report
+                .plans
+                .iter()
+                .map(|Plan { aborts, components, unjudged, .. }| (aborts, components, unjudged))
+                .collect();
             (report.ok, said, done)
         }
         let known = shown.known_requests();
@@ -76,17 +80,29 @@ fn uid(object: &Value) -> String {
 }
 
 impl ApprovalArgs {
-    pub fn plan(&self, Live { input, complete, other_requests, .. }: Live) -> Planned {
+    pub fn plan(&self, Live { input, complete, installed, other_requests }: Live) -> Planned {
         let other_requests = complete.contains(&Kind::OpsRequest).then_some(other_requests);
         let mut options = self.policy.options();
-        options.complete = complete;
+        (options.complete, options.installed) = (complete, installed);
         Planned { report: podplan::plan(&input, &options), input, other_requests }
     }
 
-    /// Prints a plan, and returns the status to exit with if it is refused.
+    /// Prints a plan, and returns the status to exit with if it is refused or may break the policy.
     pub fn show(&self, Planned { input, report, .. }: &Planned) -> anyhow::Result<Option<ExitCode>> {
         output::print_report(Format::Text, report, input, self.all)?;
-        Ok((!report.ok).then(|| output::exit_status(false, report.all_diagnostics())))
+        if !report.ok {
+            return Ok(Some(output::exit_status(false, report.all_diagnostics())));
+        }
+        let unjudged: Vec<_> =
+            report.plans.iter().flat_map(|plan| &plan.unjudged).map(|code| code.as_str()).collect();
+        if !unjudged.is_empty() {
+            output::eprint_error(&format!(
+                "the policy denies {}, which could not be judged, so nothing was written.\n\
+                 Get the rights that the `unchecked` notes name, or pass `--allow unchecked` to go ahead all the same.",
+                listed(&unjudged)
+            ));
+        }
+        Ok((!unjudged.is_empty()).then_some(ExitCode::FAILURE))
     }
 
     /// Whether the answer is yes. Anything else, the end of input included, is a no.

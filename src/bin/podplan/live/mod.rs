@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use podplan::api::{Kind, Phase, cluster_of, name_of};
 use podplan::diagnostic::wording::quoted;
 use podplan::render::printable;
-use podplan::{Code, Diagnostic, Input};
+use podplan::{Code, Diagnostic, Input, Release};
 use serde_json::Value;
 
 pub use self::follow::{RESUME, command, follow, ways_on};
@@ -42,6 +42,8 @@ pub struct Live {
     pub input: Input,
     /// The kinds for which absent means absent.
     pub complete: Vec<Kind>,
+    /// The releases of KubeBlocks that were found, oldest first.
+    pub installed: Vec<Release>,
     /// Stored requests that bear on no plan, such as finished ones, but whose names are taken.
     pub other_requests: Vec<Value>,
 }

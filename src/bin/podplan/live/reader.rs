@@ -119,15 +119,8 @@ impl<'s> Reader<'s> {
     pub async fn add_references(&mut self, others: &[&Value]) -> anyhow::Result<()> {
         let served = self.session.served;
         let mut wanted = Vec::new();
-        let mut cluster_definitions = BTreeSet::new();
         for object in others.iter().copied().chain(&self.objects) {
             wanted.extend(references(object, self.session.namespace_of(object)));
-            let named = ["clusterDef", "clusterDefinitionRef"].map(|key| object["spec"][key].as_str());
-            cluster_definitions.extend(named.into_iter().flatten().map(str::to_owned));
-        }
-        for name in cluster_definitions {
-            let found = self.get(served.cluster_definitions(), "", &name).await?;
-            self.keep_all(found);
         }
         let (mut asked, mut searched) = (BTreeSet::<Reference>::new(), BTreeSet::new());
         while let Some(reference) = wanted.pop() {
@@ -151,7 +144,14 @@ impl<'s> Reader<'s> {
     /// The kinds of which nothing was withheld.
     pub fn complete(&self) -> Vec<api::Kind> {
         let unread = self.unread.borrow();
-        api::Kind::ALL.iter().copied().filter(|kind| !unread.contains_key(kind.as_str())).collect()
+        // 0.9 has no ShardingDefinitions to withhold.
+        let is_read =
+            |kind| self.session.served.kind(kind).is_some() || kind == api::Kind::ShardingDefinition;
+        api::Kind::ALL
+            .iter()
+            .copied()
+            .filter(|kind| is_read(*kind) && !unread.contains_key(kind.as_str()))
+            .collect()
     }
 
     /// One note for each kind that may not be read, and for each Cluster that does not exist yet.

@@ -47,7 +47,7 @@ impl Served {
     }
 
     pub fn cluster_definitions(self) -> Kind {
-        self.versioned(Kind::new(APPS, "v1", "ClusterDefinition", "clusterdefinitions").cluster_wide())
+        self.versioned(Kind::CLUSTER_DEFINITION)
     }
 
     /// Where this release keeps a kind, if it has it.
@@ -57,6 +57,8 @@ impl Served {
             api::Kind::OpsRequest => self.requests(),
             api::Kind::ComponentDefinition => self.versioned(Kind::COMPONENT_DEFINITION),
             api::Kind::ShardingDefinition if self == Self::Current => Kind::SHARDING_DEFINITION,
+            api::Kind::ClusterDefinition => self.cluster_definitions(),
+            api::Kind::ComponentVersion => self.versioned(Kind::COMPONENT_VERSION),
             api::Kind::InstanceSet => self.versioned(Kind::INSTANCE_SET),
             api::Kind::Component => self.versioned(Kind::COMPONENT),
             api::Kind::Pod => Kind::POD,

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::{anyhow, bail};
 use kube::Client;
-use podplan::Input;
 use podplan::admission::as_present_state;
 use podplan::api::{Kind, cluster_of, name_of, read_queue};
 use podplan::diagnostic::wording::{did_you_mean, nearest, quoted};
+use podplan::{Input, Release};
 use serde_json::Value;
+use tokio::sync::OnceCell;
 
 use super::objects::{self, has_ended};
 use super::reader::Reader;
@@ -19,6 +20,7 @@ use crate::kubernetes::{self, Connection, status_code};
 pub struct Session {
     pub client: Client,
     pub served: Served,
+    releases: OnceCell<Vec<Release>>,
     /// Whether `--namespace` was given, which objects may then not contradict.
     is_pinned: bool,
 }
@@ -27,7 +29,21 @@ impl Session {
     pub async fn open(connection: &Connection) -> anyhow::Result<Self> {
         let client = connection.connect().await?;
         let served = Served::discover(&client).await?;
-        Ok(Self { client, served, is_pinned: connection.namespace.is_some() })
+        Ok(Self { client, served, releases: OnceCell::new(), is_pinned: connection.namespace.is_some() })
+    }
+
+    /// The installed releases. If they cannot be read, a plan goes on without, and says what it assumes.
+    async fn releases(&self) -> Vec<Release> {
+        let find = async || {
+            kubernetes::installed_releases(&self.client).await.unwrap_or_else(|error| {
+                let cause = podplan::render::printable(&error.to_string());
+                crate::output::eprint(&format!(
+                    "warning: cannot tell which KubeBlocks is installed: {cause}\n"
+                ));
+                Vec::new()
+            })
+        };
+        self.releases.get_or_init(find).await.clone()
     }
 
     /// The namespace of `--namespace`, or else the context's.
@@ -74,7 +90,7 @@ impl Session {
         for request in reader.objects.iter_mut().filter(|object| is_request(object)) {
             *request = as_present_state(request.take());
         }
-        Ok(join(reader, cancelling.as_ref().unwrap_or(input)))
+        Ok(join(reader, cancelling.as_ref().unwrap_or(input), self.releases().await))
     }
 
     /// `given` is the input's objects in that namespace.
@@ -178,7 +194,7 @@ impl Session {
             }
         }
         reader.add_references(&[]).await?;
-        Ok(join(reader, input))
+        Ok(join(reader, input, self.releases().await))
     }
 
     /// An error for a name that nothing has.
@@ -229,7 +245,7 @@ fn is_request(object: &Value) -> bool {
 }
 
 /// Live objects come first, so that a given Cluster is an edit even if it was exported with its status.
-fn join(mut reader: Reader, given: &Input) -> Live {
+fn join(mut reader: Reader, given: &Input, installed: Vec<Release>) -> Live {
     let (complete, notes, other_requests) = (reader.complete(), reader.notes(), reader.take_other_requests());
     let mut input = Input::from_values(reader.objects);
     if given.files().is_empty() {
@@ -245,5 +261,5 @@ fn join(mut reader: Reader, given: &Input) -> Live {
             input.add_diagnostic(diagnostic);
         }
     }
-    Live { input, complete, other_requests }
+    Live { input, complete, installed, other_requests }
 }

@@ -1,0 +1,54 @@
+//! Finds out which releases of KubeBlocks a cluster runs.
+
+use anyhow::anyhow;
+use kube::Client;
+use kube::api::ListParams;
+use podplan::Release;
+
+use super::{APPS, Kind, Object, root_cause, status_code};
+
+/// Where the chart's instructions put the operator.
+const USUAL_NAMESPACE: &str = "kb-system";
+
+/// Those of the running operators, oldest first: there are two during an upgrade from 0.9. Failing that,
+/// the one of the CRDs, whose schema every user may read. Empty if neither tells.
+pub async fn installed_releases(client: &Client) -> anyhow::Result<Vec<Release>> {
+    let mut releases: Vec<_> = operators(client).await?.iter().filter_map(Release::of_operator).collect();
+    if releases.is_empty() {
+        releases.extend(of_crds(client).await?);
+    }
+    releases.sort();
+    releases.dedup();
+    Ok(releases)
+}
+
+async fn operators(client: &Client) -> anyhow::Result<Vec<serde_json::Value>> {
+    let kind = Kind::new("apps", "v1", "Deployment", "deployments");
+    let labelled = ListParams::default().labels(Release::OPERATOR_SELECTOR);
+    let everywhere = kube::Api::<Object>::all_with(client.clone(), &kind.resource());
+    for api in [everywhere, kube::Api::namespaced_with(client.clone(), USUAL_NAMESPACE, &kind.resource())] {
+        match api.list(&labelled).await {
+            Ok(list) => return Ok(list.into_iter().filter_map(|object| object.value).collect()),
+            Err(error) if is_out_of_reach(&error) => {}
+            Err(error) => return Err(kind.explain("list", &error)),
+        }
+    }
+    Ok(Vec::new())
+}
+
+async fn of_crds(client: &Client) -> anyhow::Result<Option<Release>> {
+    // 1.x serves the older version too, so the newer one decides.
+    for version in ["v1", "v1alpha1"] {
+        let path = format!("/openapi/v3/apis/{APPS}/{version}");
+        match client.request_text(http::Request::get(&path).body(Vec::new())?).await {
+            Ok(document) => return Ok(Release::of_openapi(&document)),
+            Err(error) if is_out_of_reach(&error) => {}
+            Err(error) => return Err(anyhow!("cannot get {path}: {}", root_cause(&error))),
+        }
+    }
+    Ok(None)
+}
+
+fn is_out_of_reach(error: &kube::Error) -> bool {
+    matches!(status_code(error), Some(403 | 404))
+}

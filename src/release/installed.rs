@@ -1,0 +1,108 @@
+//! Which release a Kubernetes cluster has, from what can be read there.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Release;
+use crate::api::{items, label, text};
+
+/// A field of a Cluster's spec that first came with a release, the newest first. Releases whose Clusters
+/// have the same fields stand behind the last of them.
+const V1_FIELDS: &[(&str, Release)] = &[
+    ("restore", Release::MAIN),
+    ("componentSpecs.flatInstanceOrdinal", Release::V1_1),
+    ("componentSpecs.podUpgradePolicy", Release::V1_0),
+    ("componentSpecs.instances.volumeClaimTemplates", Release::stable(1, 0, 1)),
+    ("shardings", Release::stable(1, 0, 0)),
+];
+const V1ALPHA1_FIELDS: &[(&str, Release)] = &[
+    ("componentSpecs.systemAccounts.passwordConfig.symbolCharacters", Release::V0_9),
+    ("componentSpecs.volumeClaimTemplates.labels", Release::stable(0, 9, 4)),
+    ("backup.continuousMethod", Release::stable(0, 9, 3)),
+    ("componentSpecs.stop", Release::stable(0, 9, 2)),
+    ("topology", Release::stable(0, 9, 0)),
+    ("componentSpecs.componentDef", Release::V0_8),
+    ("clusterDefinitionRef", Release::V0_7),
+];
+
+/// Of a document of megabytes, only the names of fields are kept.
+#[derive(Deserialize)]
+struct Document {
+    components: Components,
+}
+
+#[derive(Deserialize)]
+struct Components {
+    schemas: BTreeMap<String, Schema>,
+}
+
+#[derive(Deserialize)]
+struct Schema {
+    #[serde(default)]
+    properties: BTreeMap<String, Schema>,
+    items: Option<Box<Schema>>,
+}
+
+impl Schema {
+    fn field(&self, name: &str) -> Option<&Self> {
+        self.items.as_deref().unwrap_or(self).properties.get(name)
+    }
+}
+
+impl Release {
+    /// The label that finds the Deployments of KubeBlocks' Helm chart.
+    pub const OPERATOR_SELECTOR: &str = "app.kubernetes.io/name=kubeblocks";
+
+    /// The release that one of those Deployments runs, unless it is stopped or is not the operator.
+    pub fn of_operator(deployment: &Value) -> Option<Self> {
+        let part = label(deployment, "app.kubernetes.io/component");
+        if deployment["spec"]["replicas"] == 0 || part.is_some_and(|part| part != "apps") {
+            return None;
+        }
+        let containers = items(&deployment["spec"]["template"]["spec"]["containers"]);
+        let manager = containers.iter().find(|container| container["name"] == "manager");
+        let image = manager.and_then(|manager| text(&manager["image"]).split('@').next());
+        let tag = image.and_then(|image| image.rsplit_once(':')).map(|(_, tag)| tag);
+        // The label is the chart's version, which stays when the image is set.
+        [tag, label(deployment, "app.kubernetes.io/version")].into_iter().flatten().find_map(Self::parse)
+    }
+
+    /// The release whose CRDs are behind an API server's OpenAPI 3 document for one version of
+    /// `apps.kubeblocks.io`. `None` if that does not describe a Cluster's fields.
+    pub fn of_openapi(document: &str) -> Option<Self> {
+        let schemas = serde_json::from_str::<Document>(document).ok()?.components.schemas;
+        [("v1", V1_FIELDS), ("v1alpha1", V1ALPHA1_FIELDS)].into_iter().find_map(|(version, fields)| {
+            let spec = schemas.get(&format!("io.kubeblocks.apps.{version}.Cluster"))?.field("spec")?;
+            let has = |path: &str| path.split('.').try_fold(spec, Schema::field).is_some();
+            fields.iter().find(|(path, _)| has(path)).map(|(_, release)| *release)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Release;
+
+    #[test]
+    fn an_operator_is_known_by_its_image_and_else_by_its_chart() {
+        for (image, part, replicas, expected) in [
+            ("registry:5000/apecloud/kubeblocks:1.0.1", "apps", 1, Some("1.0.1")),
+            ("apecloud/kubeblocks:v1.1.0-beta.3@sha256:0a", "apps", 2, Some("1.1.0-beta.3")),
+            ("apecloud/kubeblocks@sha256:0a", "apps", 1, Some("0.9.4")),
+            ("registry:5000/kubeblocks:patched", "apps", 1, Some("0.9.4")),
+            ("apecloud/kubeblocks:1.0.1", "apps", 0, None),
+            ("apecloud/kubeblocks:1.0.1", "dataprotection", 1, None),
+        ] {
+            let labels = json!({ "app.kubernetes.io/version": "0.9.4", "app.kubernetes.io/component": part });
+            let containers =
+                json!([{ "name": "proxy", "image": "proxy:0.8.1" }, { "name": "manager", "image": image }]);
+            let spec = json!({ "replicas": replicas, "template": { "spec": { "containers": containers } } });
+            let found = Release::of_operator(&json!({ "metadata": { "labels": labels }, "spec": spec }));
+            assert_eq!(found.map(|release| release.to_string()).as_deref(), expected, "{image}");
+        }
+    }
+}
