@@ -29,7 +29,7 @@ rules:
     resources: [clusters]
     verbs: [get, list, watch, patch]
   - apiGroups: [apps.kubeblocks.io]
-    resources: [components, componentdefinitions, shardingdefinitions]
+    resources: [components, clusterdefinitions, componentdefinitions, componentversions, shardingdefinitions]
     verbs: [get, list, watch]
   - apiGroups: [workloads.kubeblocks.io]
     resources: [instancesets]

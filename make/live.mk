@@ -5,3 +5,4 @@ BENCH_TARGETS += bench-admission
 .PHONY: bench-admission
 bench-admission: $(BIN) $(NODE_MODULES) | tools-cluster
 	$(NODE) benches/admission.ts
+	$(NODE) benches/admission-memory.ts

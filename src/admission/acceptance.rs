@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Review;
-use super::verdict::Findings;
+use super::verdict::Examination;
 use crate::diagnostic::wording::{did_you_mean, quoted};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 
@@ -16,7 +16,7 @@ pub const ACCEPT_ANNOTATION: &str = "podplan.io/accept-hazards";
 const REPORTED_ITEMS: usize = 8;
 
 /// Takes accepted hazards out of the policy's reach, and returns their codes.
-pub(super) fn apply(review: &Review, findings: &mut Findings) -> Vec<Code> {
+pub(super) fn apply(review: &Review, findings: &mut Examination) -> Vec<Code> {
     let (written, earlier) = (items(&review.object), items(&review.old_object));
     let is_valid = |code: &str| Code::named(code).is_some_and(|code| code.severity() != Severity::Error);
     let invalid = written.iter().filter(|(code, pod)| !is_valid(code) || *pod == Some(""));

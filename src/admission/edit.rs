@@ -1,8 +1,9 @@
 //! The review of a Cluster edit.
 
 use super::state::Surroundings;
-use super::verdict::Findings;
+use super::verdict::Examination;
 use super::{Reference, Review, State};
+use crate::Options;
 use crate::api::{Cluster, Component, Kind, OpsRequest, Ordinals, Phase, WorkloadSpec};
 use crate::diagnostic::Code;
 use crate::plan::{Counts, derive};
@@ -18,10 +19,10 @@ pub(super) fn changes_a_scale(review: &Review) -> bool {
     }
 }
 
-pub(super) fn examine(review: &Review, state: &dyn State) -> Findings {
+pub(super) fn examine(review: &Review, state: &dyn State, options: Options) -> Examination {
     let (old, new) = (Cluster::read(&review.old_object, None), Cluster::read(&review.object, None));
     let subjects = [&review.old_object, &review.object];
-    let surroundings = Surroundings::gather(state, &review.namespace, review.name(), &subjects);
+    let surroundings = Surroundings::gather(state, &review.namespace, review.name(), &subjects, options);
 
     let requests: Vec<_> =
         surroundings.requests.iter().map(|stored| OpsRequest::read(stored, None)).collect();
@@ -30,10 +31,10 @@ pub(super) fn examine(review: &Review, state: &dyn State) -> Findings {
             .is_some_and(|written| requests.iter().any(|request| asks_for(request, &old, written)))
     };
     if rescaled(&old, &new).iter().all(is_asked_for) {
-        return Findings::default();
+        return Examination::default();
     }
 
-    let mut findings = Findings::from(surroundings.plan_now(&review.old_object, &review.object));
+    let mut findings = Examination::from(surroundings.plan_now(&review.old_object, &review.object));
     // KubeBlocks waits for a Cluster's definitions.
     findings.excuse(|code| code == Code::DEFINITION_NOT_FOUND);
     let active = || old.queue.iter().flatten().filter(|entry| !entry.is_waiting);

@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::review::name_of;
 use super::state::{Surroundings, as_change, at_rest, remove, set_phase};
-use super::verdict::Findings;
+use super::verdict::Examination;
 use super::{Reference, Review, State};
+use crate::Options;
 use crate::api::{Cluster, Kind, OpsRequest, Phase, QUEUE_CAPACITY};
 use crate::diagnostic::wording::{listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
@@ -25,7 +26,7 @@ pub(super) fn sets_a_scale(review: &Review) -> bool {
     !is_over && (old.entries != new.entries || old.cluster != new.cluster)
 }
 
-pub(super) fn examine(review: &Review, state: &dyn State) -> Findings {
+pub(super) fn examine(review: &Review, state: &dyn State, options: Options) -> Examination {
     if let Some(phase @ (Phase::Creating | Phase::Running | Phase::Cancelling)) =
         review.old_object["status"]["phase"].as_str().and_then(Phase::named)
     {
@@ -36,9 +37,9 @@ pub(super) fn examine(review: &Review, state: &dyn State) -> Findings {
         );
         let help = "Let it end or cancel it, and create another request.";
         let refusal = Diagnostic::new(Code::REQUEST_ALREADY_STARTED, message, help);
-        return Findings {
+        return Examination {
             diagnostics: vec![refusal.at(None, "spec.horizontalScaling")],
-            ..Findings::default()
+            ..Examination::default()
         };
     }
     let mut change = review.object.clone();
@@ -47,7 +48,8 @@ pub(super) fn examine(review: &Review, state: &dyn State) -> Findings {
     let reference = Reference::new(Kind::Cluster, &review.namespace, &request.cluster);
     let cluster = state.get(&reference);
     let subjects: Vec<&Value> = cluster.as_deref().into_iter().chain([&change]).collect();
-    let mut surroundings = Surroundings::gather(state, &review.namespace, &request.cluster, &subjects);
+    let mut surroundings =
+        Surroundings::gather(state, &review.namespace, &request.cluster, &subjects, options);
     surroundings.requests.retain(|stored| name_of(stored) != review.name());
 
     let mut findings = match &cluster {
@@ -73,8 +75,8 @@ fn without_cluster(
     change: &Value,
     surroundings: &Surroundings,
     is_absent: bool,
-) -> Findings {
-    let mut findings = Findings::from(surroundings.plan([change.clone()]));
+) -> Examination {
+    let mut findings = Examination::from(surroundings.plan([change.clone()]));
     // A request that names no Cluster at all will never find one.
     if request.cluster.is_empty() {
         return findings;
@@ -105,7 +107,7 @@ fn on_cluster(
     change: &Value,
     cluster: &Value,
     surroundings: &Surroundings,
-) -> Findings {
+) -> Examination {
     let view = Cluster::read(cluster, None);
     let mut cluster = cluster.clone();
     let mut plan = surroundings.plan_now(&cluster, change);
@@ -132,7 +134,7 @@ fn on_cluster(
         plan = weigh(plan, later, &listed(&names), &mut advice);
     }
 
-    let mut findings = Findings { advice, ..Findings::from(plan) };
+    let mut findings = Examination { advice, ..Examination::from(plan) };
     if waits_for_phase || is_queued {
         findings.excuse(|code| code == Code::BACKUP_NOT_FOUND || code == Code::BACKUP_NOT_COMPLETED);
     }

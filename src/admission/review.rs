@@ -1,9 +1,65 @@
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(super) use crate::api::name_of;
 
 pub(super) const API_VERSION: &str = "admission.k8s.io/v1";
 pub(super) const KIND: &str = "AdmissionReview";
+
+/// The most [weight](weight_of) that is parsed. A Cluster with all its `managedFields` has a few thousand.
+pub(super) const MOST_WEIGHT: usize = 50_000;
+/// An API server sends a UUID, and the response repeats it.
+const LONGEST_UID: usize = 128;
+
+/// No fewer than the keys and values in JSON text, and so a measure of its memory once parsed. Each
+/// follows one of the marks counted here, which count within strings too, since those can hold JSON.
+pub fn weight_of(json: &[u8]) -> usize {
+    let marks = json.iter().filter(|byte| matches!(byte, b',' | b':' | b'[' | b'{')).count();
+    marks + json.windows(2).filter(|pair| matches!(pair, [b'\\', b'u'])).count()
+}
+
+/// All that is read of a review which is too heavy to parse whole.
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Envelope {
+    api_version: Option<String>,
+    kind: Option<String>,
+    request: Option<EnvelopeRequest>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct EnvelopeRequest {
+    uid: Option<String>,
+    operation: Option<String>,
+    sub_resource: Option<String>,
+    namespace: Option<String>,
+    dry_run: Option<bool>,
+    user_info: Option<EnvelopeUser>,
+    object: Option<EnvelopeObject>,
+    old_object: Option<EnvelopeObject>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct EnvelopeUser {
+    username: Option<String>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct EnvelopeObject {
+    api_version: Option<String>,
+    kind: Option<String>,
+    metadata: Option<EnvelopeMetadata>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct EnvelopeMetadata {
+    name: Option<String>,
+    generation: Option<i64>,
+    deletion_timestamp: Option<String>,
+}
 
 /// Why a body is not a review.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
@@ -28,6 +84,8 @@ pub struct Review {
     pub is_dry_run: bool,
     /// Whether the object itself is created or updated, and is not on its way out.
     pub(super) is_write: bool,
+    /// Whether the objects were too heavy to parse, and so hold only their type and name.
+    pub(super) is_too_heavy: bool,
 }
 
 impl Review {
@@ -36,9 +94,14 @@ impl Review {
     /// # Errors
     /// It is not JSON, or not a review that an API server would send.
     pub fn from_json(body: &[u8]) -> Result<Self, MalformedReview> {
-        let malformed = |problem: &str| MalformedReview(problem.to_owned());
-        let mut review: Value =
-            serde_json::from_slice(body).map_err(|error| malformed(&error.to_string()))?;
+        // The parser's complaint can quote a value of any length.
+        let malformed = |problem: &str| MalformedReview(problem.chars().take(200).collect());
+        let is_too_heavy = weight_of(body) > MOST_WEIGHT;
+        let parsed = match is_too_heavy {
+            true => serde_json::from_slice::<Envelope>(body).and_then(serde_json::to_value),
+            false => serde_json::from_slice(body),
+        };
+        let mut review = parsed.map_err(|error| malformed(&error.to_string()))?;
         if review["apiVersion"] != API_VERSION || review["kind"] != KIND {
             return Err(malformed("it has another `apiVersion` or `kind`"));
         }
@@ -52,6 +115,9 @@ impl Review {
         let is_subresource = !text(&request["subResource"]).is_empty();
         let is_write = match request["operation"].as_str() {
             _ if text(&request["uid"]).is_empty() => return Err(malformed("`request.uid` is missing")),
+            _ if text(&request["uid"]).len() > LONGEST_UID => {
+                return Err(malformed("`request.uid` is too long"));
+            }
             Some("CREATE" | "UPDATE") if is_subresource => false,
             Some("CREATE") if is_whole(&object) && old_object.is_null() => true,
             Some("UPDATE") if is_whole(&object) && is_whole(&old_object) => true,
@@ -65,9 +131,16 @@ impl Review {
             namespace: namespace.unwrap_or_default().to_owned(),
             is_dry_run: request["dryRun"] == true,
             is_write: is_write && old_object["metadata"]["deletionTimestamp"].is_null(),
+            is_too_heavy,
             object,
             old_object,
         })
+    }
+
+    /// Whether the API server has found the spec unchanged.
+    pub(super) fn keeps_generation(&self) -> bool {
+        let generation = |object: &Value| object["metadata"]["generation"].as_i64();
+        generation(&self.object).is_some() && generation(&self.object) == generation(&self.old_object)
     }
 
     /// The object's name.

@@ -22,6 +22,11 @@ pub trait State {
 
     /// Whether an object of that kind that the view lacks does not exist.
     fn is_complete(&self, kind: Kind, namespace: &str) -> bool;
+
+    /// Why the answers so far may be wrong, such as a cache that is known to be stale.
+    fn shortcomings(&self) -> Vec<Diagnostic> {
+        Vec::new()
+    }
 }
 
 /// Names one object.
@@ -149,7 +154,13 @@ pub(super) struct Surroundings {
 
 impl Surroundings {
     /// Gathers what belongs to a Cluster, and whatever `subjects` name.
-    pub fn gather(state: &dyn State, namespace: &str, cluster: &str, subjects: &[&Value]) -> Self {
+    pub fn gather(
+        state: &dyn State,
+        namespace: &str,
+        cluster: &str,
+        subjects: &[&Value],
+        options: Options,
+    ) -> Self {
         let mut requests = state.of_cluster(Kind::OpsRequest, namespace, cluster);
         requests.retain(|request| {
             !request["status"]["phase"].as_str().and_then(Phase::named).is_some_and(Phase::is_terminal)
@@ -189,7 +200,7 @@ impl Surroundings {
             wanted.extend(found.iter().flat_map(|object| references(object, namespace)));
             objects.extend(found);
         }
-        Self { requests, named, objects, options: Options { complete, ..Options::default() } }
+        Self { requests, named, objects, options: Options { complete, ..options } }
     }
 
     /// The plan of the last of `values`, which start with the Cluster.

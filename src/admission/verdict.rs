@@ -7,17 +7,19 @@ use super::{ACCEPT_ANNOTATION, Reference};
 use crate::diagnostic::wording::joined;
 use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
 use crate::plan::{ComponentPlan, Plan, PodChange};
+use crate::render::is_printable;
 
 /// An API server may cut a longer warning.
 const LONGEST_WARNING: usize = 256;
 /// An API server drops warnings past this total.
 const ALL_WARNINGS: usize = 4_096;
+const LONGEST_ERROR: usize = 2_048;
 const LISTED_ERRORS: usize = 10;
 const MORE_WARNINGS: &str = "there is more, which `podplan plan --live` shows";
 
 /// What a review turned up, before acceptance and policy.
 #[derive(Default)]
-pub(super) struct Findings {
+pub(super) struct Examination {
     pub diagnostics: Vec<Diagnostic>,
     /// Warnings that no policy turns into a denial.
     pub advice: Vec<Diagnostic>,
@@ -25,15 +27,22 @@ pub(super) struct Findings {
     /// The objects whose latest version could overturn a denial.
     pub grounds: Vec<Reference>,
     pub lacks_cluster: bool,
+    /// The denied codes that could not be judged.
+    pub unjudged: Vec<Code>,
 }
 
-impl From<Plan> for Findings {
+impl From<Plan> for Examination {
     fn from(plan: Plan) -> Self {
-        Self { diagnostics: plan.diagnostics, components: plan.components, ..Self::default() }
+        Self {
+            diagnostics: plan.diagnostics,
+            components: plan.components,
+            unjudged: plan.unjudged,
+            ..Self::default()
+        }
     }
 }
 
-impl Findings {
+impl Examination {
     /// Makes advice of the diagnostics with these codes.
     pub fn excuse(&mut self, is_excused: impl Fn(Code) -> bool) {
         self.advice.extend(self.diagnostics.extract_if(.., |diagnostic| is_excused(diagnostic.code)));
@@ -52,13 +61,15 @@ pub struct Verdict {
     pub preview: Vec<String>,
     /// Objects to read afresh before answering from a cache, since they could change the verdict.
     pub doubts: Vec<Reference>,
+    /// Whether the change deletes a pod, so that the verdict rests on the pods' roles and readiness.
+    pub deletes_pods: bool,
 }
 
 impl Verdict {
-    pub(super) fn new(findings: Findings, accepted: Vec<Code>, is_dry_run: bool) -> Self {
-        let Findings { mut diagnostics, advice, components, grounds, lacks_cluster } = findings;
-        let is_notable = components.iter().any(|component| component.totals.pods_deleted > 0)
-            || diagnostics.iter().any(|diagnostic| diagnostic.code.is_hazard());
+    pub(super) fn new(findings: Examination, accepted: Vec<Code>, is_dry_run: bool) -> Self {
+        let Examination { mut diagnostics, advice, components, grounds, lacks_cluster, .. } = findings;
+        let deletes_pods = components.iter().any(|component| component.totals.pods_deleted > 0);
+        let is_notable = deletes_pods || diagnostics.iter().any(|diagnostic| diagnostic.code.is_hazard());
         let previewed = components.iter().filter(|_| is_dry_run && is_notable);
         let is_in_doubt = lacks_cluster || has_errors(&diagnostics);
         let as_warning = |advice: Diagnostic| {
@@ -70,6 +81,7 @@ impl Verdict {
         Self {
             diagnostics,
             accepted,
+            deletes_pods,
             preview: previewed.map(preview).collect(),
             doubts: if is_in_doubt { grounds } else { Vec::new() },
         }
@@ -124,7 +136,7 @@ impl Verdict {
                 "This is denied by policy. To go ahead, add the annotation {ACCEPT_ANNOTATION}: {codes}"
             ));
         }
-        lines.join("\n")
+        lines.iter().map(|line| one_line(line, LONGEST_ERROR)).collect::<Vec<_>>().join("\n")
     }
 
     /// Every finding gets a place before any help or preview does.
@@ -133,10 +145,10 @@ impl Verdict {
         for Diagnostic { code, message, help, .. } in
             self.diagnostics.iter().filter(|found| !found.is_error())
         {
-            ranked.push((0, one_line(&format!("{code}: {message}"))));
-            ranked.push((2, one_line(&format!("{code}: help: {help}"))));
+            ranked.push((0, one_line(&format!("{code}: {message}"), LONGEST_WARNING)));
+            ranked.push((2, one_line(&format!("{code}: help: {help}"), LONGEST_WARNING)));
         }
-        ranked.extend(self.preview.iter().map(|line| (1, one_line(line))));
+        ranked.extend(self.preview.iter().map(|line| (1, one_line(line, LONGEST_WARNING))));
         let mut order: Vec<_> = (0..ranked.len()).collect();
         order.sort_by_key(|index| ranked[*index].0);
         let mut room = ALL_WARNINGS - MORE_WARNINGS.len();
@@ -149,12 +161,12 @@ impl Verdict {
     }
 }
 
-/// An API server drops a warning that holds a control character.
-fn one_line(text: &str) -> String {
+/// An API server drops a warning that holds a control character, and kubectl prints a denial as it is.
+fn one_line(text: &str, longest: usize) -> String {
     const ELLIPSIS: &str = "...";
-    let mut line = text.replace(char::is_control, " ");
-    if line.len() > LONGEST_WARNING {
-        line.truncate(line.floor_char_boundary(LONGEST_WARNING - ELLIPSIS.len()));
+    let mut line = text.replace(|character| !is_printable(character), " ");
+    if line.len() > longest {
+        line.truncate(line.floor_char_boundary(longest - ELLIPSIS.len()));
         line.push_str(ELLIPSIS);
     }
     line

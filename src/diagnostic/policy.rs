@@ -27,6 +27,14 @@ impl Policy {
         Ok(Self { denies_warnings, allows_warnings, denied, allowed })
     }
 
+    /// Whether any hazard is turned into an error.
+    pub fn denies_a_hazard(&self) -> bool {
+        let hazards = Code::all().filter(|code| code.is_hazard());
+        let mut found = hazards.map(|code| Diagnostic::new(code, "", "")).collect();
+        self.apply(&mut found);
+        super::has_errors(&found)
+    }
+
     /// Drops what is allowed, raises what is denied, and orders the rest by severity.
     ///
     /// A named code beats `warnings`, and of two equals the allowance wins.

@@ -64,7 +64,7 @@ pub struct Input {
     objects: Objects,
     diagnostics: Vec<Diagnostic>,
     bytes: usize,
-    budget: yaml::Budget,
+    budget: yaml::InputBudget,
 }
 
 impl Input {
@@ -145,11 +145,11 @@ impl Input {
 
     fn add_document(&mut self, mut value: Value, mut origin: Option<(usize, Spans)>) {
         let item_kind = value["kind"].as_str().and_then(|kind| kind.strip_suffix("List")).map(str::to_owned);
+        let has_items = value.get("items").is_some_and(|items| items.is_array() || items.is_null());
         let mut inherited = Vec::new();
-        if let Some(kind) =
-            item_kind.filter(|_| value.get("items").is_some_and(|items| items.is_array() || items.is_null()))
-        {
-            if !kind.is_empty() {
+        // kubectl opens whatever has items, however its kind is spelt.
+        if (item_kind.is_some() && has_items) || is_named(&value["items"][0]) {
+            if let Some(kind) = item_kind.filter(|kind| !kind.is_empty()) {
                 // The API server leaves both out of the items of a typed list.
                 inherited = vec![("apiVersion", value["apiVersion"].clone()), ("kind", kind.into())];
             }
@@ -252,7 +252,7 @@ pub fn parse_json(text: &str) -> Result<Value, Box<Diagnostic>> {
     if let Some(Ok(value)) = is_small.then(|| text.parse()) {
         return Ok(value);
     }
-    let mut parsed = yaml::parse(&File::new(Input::UNNAMED, text), &mut yaml::Budget::default());
+    let mut parsed = yaml::parse(&File::new(Input::UNNAMED, text), &mut yaml::InputBudget::default());
     match parsed.diagnostics.pop().filter(Diagnostic::is_error) {
         Some(error) => Err(Box::new(Diagnostic { source: None, ..error })),
         None => Ok(parsed.documents.pop().map_or(Value::Null, |(value, _)| value)),
@@ -272,11 +272,14 @@ fn is_unset(field: &Value) -> bool {
     field.is_null() || field == ""
 }
 
-/// What a named object, or a list of them, lacks of its type.
+fn is_named(object: &Value) -> bool {
+    object["metadata"]["name"].is_string()
+}
+
+/// What a named object lacks of its type.
 fn missing_type(value: &Value) -> Option<&'static str> {
-    let is_named = |object: &Value| object["metadata"]["name"].is_string();
     match (is_unset(&value["apiVersion"]), is_unset(&value["kind"])) {
-        _ if !is_named(value) && !is_named(&value["items"][0]) => None,
+        _ if !is_named(value) => None,
         (true, true) => Some("`apiVersion` and `kind`"),
         (true, false) => Some("`apiVersion`"),
         (false, true) => Some("`kind`"),

@@ -58,6 +58,9 @@ pub(super) fn diagnose(file: &File, complaint: &str, span: Span) -> Diagnostic {
             "Replace it with an ordinary space.",
             at(number, line, start, start + 2),
         )
+    } else if let Some((number, line)) = lines().find(|(_, line)| line.trim_start().starts_with("//")) {
+        let message = "neither JSON nor YAML has `//` comments".to_owned();
+        (Code::INVALID_SYNTAX, message, "Remove this line.", at(number, line, 0, line.len()))
     } else if file.text.contains('\0') {
         let message = "this is not text, or is UTF-16 without a byte-order mark".to_owned();
         (Code::INVALID_SYNTAX, message, "Save it as UTF-8.", span)

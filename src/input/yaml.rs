@@ -18,7 +18,7 @@ const REPORTED_DUPLICATES: usize = 20;
 
 /// What an input has used of its limits, over all its files.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Budget {
+pub(super) struct InputBudget {
     nodes: usize,
     copied: Size,
 }
@@ -38,7 +38,7 @@ struct Node {
 }
 
 /// A key of a mapping, before its repeats are settled.
-struct Entry {
+struct WrittenField {
     key: String,
     value: Value,
     spans: Spans,
@@ -52,9 +52,9 @@ pub(super) struct Parsed {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-struct Reader<'f> {
+struct YamlReader<'f> {
     file: &'f File,
-    budget: &'f mut Budget,
+    budget: &'f mut InputBudget,
     parsed: Parsed,
     anchors: IndexMap<usize, Node>,
     /// The character indexes of what takes two UTF-16 units, in the text being parsed.
@@ -68,10 +68,10 @@ struct Reader<'f> {
 }
 
 type Events<'t> = Parser<'t, granit_parser::StrInput<'t>>;
-type Outcome<T> = Result<T, Box<Diagnostic>>;
+type Reading<T> = Result<T, Box<Diagnostic>>;
 
-pub(super) fn parse(file: &File, budget: &mut Budget) -> Parsed {
-    let mut reader = Reader {
+pub(super) fn parse(file: &File, budget: &mut InputBudget) -> Parsed {
+    let mut reader = YamlReader {
         file,
         budget,
         parsed: Parsed::default(),
@@ -87,8 +87,8 @@ pub(super) fn parse(file: &File, budget: &mut Budget) -> Parsed {
     reader.parsed
 }
 
-impl Reader<'_> {
-    fn read_file(&mut self) -> Outcome<()> {
+impl YamlReader<'_> {
+    fn read_file(&mut self) -> Reading<()> {
         let mut rest = self.file.text.as_str();
         while let Some((first, after)) = json::split_first(rest) {
             let text;
@@ -104,7 +104,7 @@ impl Reader<'_> {
         self.read_text(rest, None)
     }
 
-    fn read_text(&mut self, text: &str, longest_key: Option<usize>) -> Outcome<()> {
+    fn read_text(&mut self, text: &str, longest_key: Option<usize>) -> Reading<()> {
         self.wide_characters.clear();
         if !text.is_ascii() {
             let wide = text.chars().enumerate().filter(|(_, character)| character.len_utf16() == 2);
@@ -140,7 +140,7 @@ impl Reader<'_> {
         (marker.line() as u32 + self.offset.0, column as u32 + 1 + indent)
     }
 
-    fn next<'t>(&mut self, events: &mut Events<'t>) -> Outcome<(Event<'t>, Span)> {
+    fn next<'t>(&mut self, events: &mut Events<'t>) -> Reading<(Event<'t>, Span)> {
         match events.next_event() {
             Some(Ok((event, span))) => {
                 while let Some(old) = self.old_breaks.pop_front_if(|old| old.index < span.end.index()) {
@@ -168,7 +168,7 @@ impl Reader<'_> {
         event: Event<'t>,
         span: Span,
         depth: usize,
-    ) -> Outcome<Node> {
+    ) -> Reading<Node> {
         self.count_node(span)?;
         let (node, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
@@ -205,7 +205,7 @@ impl Reader<'_> {
         Ok(node)
     }
 
-    fn read_sequence(&mut self, events: &mut Events, start: Span, depth: usize) -> Outcome<Node> {
+    fn read_sequence(&mut self, events: &mut Events, start: Span, depth: usize) -> Reading<Node> {
         let (mut items, mut children, mut size) = (Vec::new(), Vec::new(), Size::COLLECTION);
         loop {
             let (event, span) = self.next(events)?;
@@ -220,7 +220,7 @@ impl Reader<'_> {
         }
     }
 
-    fn read_mapping(&mut self, events: &mut Events, start: Span, depth: usize) -> Outcome<Node> {
+    fn read_mapping(&mut self, events: &mut Events, start: Span, depth: usize) -> Reading<Node> {
         let (mut entries, mut head, mut size) = (Vec::new(), None, Size::COLLECTION);
         loop {
             let (event, key_span) = self.next(events)?;
@@ -255,7 +255,7 @@ impl Reader<'_> {
             } else {
                 node.spans.key = Some(key_span);
                 head.get_or_insert(key_span);
-                entries.push(Entry { key, value: node.value, spans: node.spans, merge: None });
+                entries.push(WrittenField { key, value: node.value, spans: node.spans, merge: None });
             }
         }
         let (fields, children) = self.settle(entries);
@@ -265,13 +265,13 @@ impl Reader<'_> {
     }
 
     /// The last value of a key wins, be it written or merged. Among the mappings of one `<<`, the first does.
-    fn settle(&mut self, entries: Vec<Entry>) -> (Map<String, Value>, Vec<Spans>) {
+    fn settle(&mut self, entries: Vec<WrittenField>) -> (Map<String, Value>, Vec<Spans>) {
         let mut fields = Map::with_capacity(entries.len());
         let mut children = Vec::with_capacity(entries.len());
         let mut repeats = IndexMap::new();
         // For each key whose value so far is merged, the position of that `<<`.
         let mut merges = IndexMap::<String, Spans>::new();
-        for Entry { key, value, spans, merge } in entries {
+        for WrittenField { key, value, spans, merge } in entries {
             let earlier_merge = match merge {
                 Some(value) => merges.insert(key.clone(), Spans { value, ..Spans::default() }),
                 None => merges.swap_remove(&key),
@@ -314,13 +314,13 @@ impl Reader<'_> {
         value: Value,
         spans: Spans,
         merge: Span,
-        entries: &mut Vec<Entry>,
-    ) -> Outcome<()> {
+        entries: &mut Vec<WrittenField>,
+    ) -> Reading<()> {
         let children = spans.children.into_vec();
         match value {
             Value::Object(fields) => {
                 for ((key, value), spans) in fields.into_iter().zip(children) {
-                    entries.push(Entry { key, value, spans, merge: Some(merge) });
+                    entries.push(WrittenField { key, value, spans, merge: Some(merge) });
                 }
                 Ok(())
             }
@@ -340,7 +340,7 @@ impl Reader<'_> {
         }
     }
 
-    fn count_node(&mut self, span: Span) -> Outcome<()> {
+    fn count_node(&mut self, span: Span) -> Reading<()> {
         self.budget.nodes += 1;
         if self.budget.nodes <= MAX_NODES {
             return Ok(());
@@ -354,7 +354,7 @@ impl Reader<'_> {
         ))
     }
 
-    fn count_copy(&mut self, size: Size, span: Span) -> Outcome<()> {
+    fn count_copy(&mut self, size: Size, span: Span) -> Reading<()> {
         self.budget.copied.include(size);
         if self.budget.copied.nodes <= MAX_COPIED_NODES && self.budget.copied.bytes <= MAX_BYTES {
             return Ok(());

@@ -29,11 +29,16 @@ pub(super) struct Budget {
     pods: Cell<i64>,
     cost: Cell<i64>,
     observations: Cell<usize>,
+    most_cost: Option<i64>,
 }
 
 impl Budget {
     /// What each name in an answer costs beyond its own length.
     pub const NAME_COST: i64 = 128;
+
+    pub fn within(most_cost: Option<i64>) -> Self {
+        Self { most_cost, ..Self::default() }
+    }
 
     pub fn spend_pods(&self, count: i64) -> Result<(), Refusal> {
         let total = self.pods.get().saturating_add(count);
@@ -58,10 +63,12 @@ impl Budget {
             )));
         }
         self.cost.set(self.cost.get().saturating_add(count.saturating_mul(each)));
-        if self.cost.get() > MAX_COST {
-            return Err(too_large(
-                "the answer's pods, claims and offline names would pass the limit of 512 MiB".into(),
-            ));
+        let most = self.most_cost.unwrap_or(MAX_COST);
+        if self.cost.get() > most {
+            return Err(too_large(format!(
+                "the answer's pods, claims and offline names would pass the limit of {} MiB",
+                most >> 20
+            )));
         }
         Ok(())
     }

@@ -27,4 +27,7 @@ pub struct Options {
     /// object of such a kind is absent, instead of unchecked.
     #[serde(skip)]
     pub complete: Vec<Kind>,
+    /// Roughly the bytes that the report may take, instead of 512 MiB.
+    #[serde(skip)]
+    pub most_bytes: Option<i64>,
 }

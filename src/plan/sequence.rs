@@ -41,7 +41,7 @@ pub fn plan(input: &Input, options: &Options) -> Report {
             options,
             policy: &policy,
             present,
-            budget: Budget::default(),
+            budget: Budget::within(options.most_bytes),
             edited: IndexMap::new(),
             sent: IndexSet::new(),
             lost: 0,

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::api::Kind;
+
 /// A kind of object that the state machine reads or writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "each variant is the name of the kind")]
@@ -116,6 +118,12 @@ pub trait Observed {
     /// The Components, InstanceSets, Pods or Restores whose `app.kubernetes.io/instance` label is
     /// `cluster`, in any order. Pods are asked for only while a component has no InstanceSet.
     fn of_cluster(&self, resource: Resource, namespace: &str, cluster: &str) -> Vec<Arc<Value>>;
+
+    /// Every object of a cluster-wide kind, such as ClusterDefinition. Asked for only while a topology has
+    /// yet to give a component its definition; without them, that component's limits and roles are unchecked.
+    fn definitions(&self, _kind: Kind) -> Vec<Arc<Value>> {
+        Vec::new()
+    }
 
     /// Every Cluster in a namespace for which [`requests_of`](super::requests_of) lists `request`.
     /// Others may be included. Asked for only when the request is gone.

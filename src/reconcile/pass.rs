@@ -72,7 +72,7 @@ impl Target {
 }
 
 pub(super) struct Pass<'a> {
-    observed: &'a dyn Observed,
+    pub observed: &'a dyn Observed,
     pub settings: &'a Settings,
     pub now: Timestamp,
     pub key: &'a Key,

@@ -79,7 +79,12 @@ fn check_backups(pass: &Pass, request: &OpsRequest) -> Result<(), String> {
 
 fn definitions(pass: &Pass, target: &Target, request: &OpsRequest) -> Objects {
     let mut objects = Objects::default();
-    for component in request.entries.iter().filter_map(|entry| target.cluster.component(&entry.component)) {
+    let scaled = || request.entries.iter().filter_map(|entry| target.cluster.component(&entry.component));
+    if target.cluster.has_topology && scaled().any(|component| component.definition.is_none()) {
+        let kinds = Kind::ALL.iter().filter(|kind| kind.is_cluster_wide());
+        kinds.flat_map(|kind| pass.observed.definitions(*kind)).for_each(|found| objects.add(&found, None));
+    }
+    for component in scaled() {
         let sharding = component.sharding.as_ref().and_then(|sharding| sharding.definition.as_ref());
         let names = [
             (Resource::ComponentDefinition, component.definition.as_ref()),

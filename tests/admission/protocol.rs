@@ -82,3 +82,28 @@ fn warnings_keep_within_the_limits_of_kubernetes() {
     assert!((3_000..=4_096).contains(&said.concat().len()));
     assert!(said[0].starts_with("deletes-volumes: ") && said.last().unwrap().contains("podplan plan --live"));
 }
+
+#[test]
+fn a_review_too_heavy_to_parse_is_never_green_and_never_in_the_operator_s_way() {
+    let heavy = |object: &Value, generation: i64| {
+        with(&with(object, "spec.padding", vec![0; 100_000]), "metadata.generation", generation)
+    };
+    let mut world = World::of(&[cluster()]);
+    assert_eq!(outcome(&world.create(&heavy(&shrink(1), 1))), "allowed input-too-large");
+    world = world.with_policy(&["deletes-leader"], &[]);
+    assert_eq!(
+        outcome(&world.update(&heavy(&cluster(), 1), &heavy(&cluster(), 2))),
+        "denied input-too-large"
+    );
+    assert_eq!(outcome(&world.update(&heavy(&cluster(), 1), &heavy(&cluster(), 1))), "allowed");
+    world.settings.operators.push("someone".into());
+    assert_eq!(outcome(&world.create(&heavy(&shrink(1), 1))), "allowed");
+}
+
+#[test]
+fn a_small_review_cannot_ask_for_a_huge_plan() {
+    let from =
+        |replicas: i64| World::default().update(&with(&cluster(), "db.replicas", replicas), &cluster());
+    assert!(from(16_384).is_allowed());
+    assert_eq!(outcome(&from(900_000)), "denied plan-too-large");
+}

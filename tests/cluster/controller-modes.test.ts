@@ -24,6 +24,7 @@ import {
   startWorld,
   writesBy,
 } from "./controller-scenario.ts";
+import { userWith } from "./live-support.ts";
 
 let world;
 before(async () => (world = await startWorld({ crds: "minimal" })));
@@ -283,6 +284,17 @@ describe("fenced mode", () => {
     await isPassedOver("later");
     assert.equal((await shop.spec()).replicas, 4);
   });
+});
+
+test("a controller goes on without ClusterDefinitions and ComponentVersions", async (t) => {
+  const resources = ["opsrequests", "clusters", "components", "instancesets", "pods", "restores"];
+  const needed = [...resources, "componentdefinitions", "shardingdefinitions"];
+  const rules = [{ apiGroups: ["*"], resources: needed, verbs: ["get", "list", "watch"] }];
+  const kubeconfig = await userWith(world.sandbox, "older-rights", rules);
+  const { process } = await startController(world.sandbox, ["--mode=observe"], { kubeconfig });
+  t.after(() => process.stop());
+  await process.waitForOutput(/going on without this kind.*clusterdefinitions/);
+  await process.waitForOutput(/going on without this kind.*componentversions/);
 });
 
 describe("a controller that cannot start", () => {

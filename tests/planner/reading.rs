@@ -68,6 +68,7 @@ fn how_a_file_is_saved_changes_nothing() {
         format!("{}\n---\n{}", pretty(&objects[0]), pretty(&objects[1]).replace("  ", "\t")),
         format!("{}\n{}", objects[0], objects[1]),
         pretty(&json!(objects)),
+        pretty(&json!({"apiVersion": "v1", "kind": "list", "items": objects})),
         to_yaml(&json!({"apiVersion": "v1", "kind": "List", "items": objects})),
         format!("{typed_list}\n---\n{REQUEST}---\napiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {{name: demo}}\n"),
     ] {
@@ -89,6 +90,7 @@ fn json_that_is_not_yaml_is_read() {
     let source = Input::from_text(object.to_string()).source(0, "last").unwrap();
     assert_eq!(source.column as usize, object.to_string().encode_utf16().count() - 1);
     assert!(!Input::from_text("a: \"\x7f\"").is_readable());
+    assert!(complaint("// note\n{\n  \"a\": 1\n}").message.contains("`//` comments"));
 }
 
 #[test]
@@ -322,7 +324,8 @@ fn items_without_their_type_are_not_dropped_in_silence() {
     for (list, missing) in [
         (pods.clone(), "`apiVersion` and `kind`"),
         (json!({"apiVersion": "v1", "kind": "List", "items": pods}), "`apiVersion` and `kind`"),
-        (json!({"apiVersion": "v1", "items": pods}), "`kind`"),
+        (json!({"apiVersion": "v1", "items": pods}), "`apiVersion` and `kind`"),
+        (json!([{"apiVersion": "v1", "metadata": {"name": "demo-db-0"}}]), "`kind`"),
         (json!({"kind": "PodList", "items": pods}), "`apiVersion`"),
     ] {
         let input = Input::from_values([list]);

@@ -33,7 +33,12 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: https, scheme: HTTPS}
           readinessProbe:
+            {{- if eq .Values.webhook.failurePolicy "Ignore" }}
+            # With no pod ready every change would pass in silence, where a stale pod still reads afresh or warns.
+            httpGet: {path: "/readyz?exclude=watches", port: https, scheme: HTTPS}
+            {{- else }}
             httpGet: {path: /readyz, port: https, scheme: HTTPS}
+            {{- end }}
             periodSeconds: 5
           {{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}
           # API servers go on calling a pod until they have seen it leave the Service.

@@ -57,7 +57,7 @@ impl FileArgs {
 
     /// Reads every path in order. What cannot be read becomes a diagnostic of the input.
     pub fn read(&self) -> Input {
-        let mut reader = Reader { input: Input::default(), bytes_left: Some(MAX_BYTES as u64) };
+        let mut reader = FileReader { input: Input::default(), bytes_left: Some(MAX_BYTES as u64) };
         if self.paths.is_empty() {
             let help =
                 "Name manifests with `-f FILE`, a folder with `-f DIR`, or standard input with `-f -`.";
@@ -76,13 +76,13 @@ impl FileArgs {
     }
 }
 
-struct Reader {
+struct FileReader {
     input: Input,
     /// `None` once the limit is passed, after which nothing more is read.
     bytes_left: Option<u64>,
 }
 
-impl Reader {
+impl FileReader {
     fn add_folder(&mut self, folder: &Path, is_recursive: bool) {
         // Hidden entries are editors' lock files, `.git`, and the second copy in a mounted ConfigMap.
         let is_hidden =

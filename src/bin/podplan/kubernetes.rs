@@ -5,6 +5,7 @@ mod kubeconfig;
 mod login;
 mod object;
 mod oidc;
+mod pages;
 mod proxy;
 mod releases;
 mod service;
@@ -19,6 +20,7 @@ use kube::api::{Api, ApiResource, DynamicObject};
 
 pub use self::connection::Connection;
 pub use self::object::{MAX_DEPTH, Object};
+pub use self::pages::Pages;
 pub use self::releases::installed_releases;
 pub use self::service::{Logs, termination};
 pub use self::transport::{is_timeout, is_transient, repeatable};
@@ -168,6 +170,11 @@ pub fn status_code(error: &kube::Error) -> Option<u16> {
         kube::Error::Api(status) => Some(status.code),
         _ => None,
     }
+}
+
+/// Whether a kind's CRD, or the right to it, is missing.
+pub fn is_out_of_reach(error: &kube::Error) -> bool {
+    status_code(error) == Some(403) || is_missing_kind(error)
 }
 
 /// Whether the API server lacks the whole kind. For an absent object, it names the object.

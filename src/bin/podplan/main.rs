@@ -6,6 +6,7 @@ mod files;
 mod kubernetes;
 mod live;
 mod output;
+mod store;
 mod webhook;
 
 use std::process::ExitCode;

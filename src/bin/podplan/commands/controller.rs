@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use clap::value_parser;
 use podplan::reconcile::{Mode, Settings};
 
-use crate::controller::{self, Ending, Lease, Options, RateLimit, SentEvents};
+use crate::controller::{self, ControllerSetup, Ending, Lease, RateLimit, SentEvents};
 use crate::kubernetes::{self, Connection, Logs, duration};
 
 #[derive(clap::Args)]
@@ -116,7 +116,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     settings.updating_grace = args.updating_grace.unwrap_or(settings.updating_grace);
     settings.policy().map_err(|problem| anyhow!("{}. {}", problem.message, problem.help))?;
 
-    let options = Options {
+    let options = ControllerSetup {
         connection: args.connection,
         settings,
         fence_policy: args.fence_policy,

@@ -11,8 +11,8 @@ use crate::kubernetes::{Connection, Logs};
 use crate::output::PolicyArgs;
 use crate::webhook::{self, CertificateFiles};
 
-/// Plans that run at once; more wait their turn, which bounds memory.
-const PLANNING_THREADS: usize = 8;
+/// The allocator keeps freed memory for each thread, so their number must not grow with the node's cores.
+const SERVING_THREADS: usize = 2;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,10 +36,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut settings = Settings::default();
     settings.policy = Policy::new(&args.policy.deny, &args.policy.allow)
         .map_err(|error| anyhow!("{}. {}", error.message, error.help))?;
+    settings.release = args.policy.release;
     settings.operators = args.operator;
     args.logs.start();
     let runtime = tokio::runtime::Builder::new_multi_thread()
-        .max_blocking_threads(PLANNING_THREADS)
+        .worker_threads(SERVING_THREADS)
+        .max_blocking_threads(webhook::TURNS)
         .enable_all()
         .build()?;
     runtime.block_on(webhook::serve(args.listen, args.certificate, args.connection, settings))?;

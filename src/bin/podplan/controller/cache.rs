@@ -1,12 +1,14 @@
-//! What the watches and replies have shown, stored compactly and indexed by Cluster.
+//! The controller's shelves, and the requests that a change to one of them concerns.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use podplan::api::{Phase, keys};
+use kube::runtime::watcher::Event;
 use podplan::reconcile::{Key, Resource, requests_of};
 use serde_json::Value;
 
-use crate::kubernetes::Object;
+use super::api::kind_of;
+use crate::kubernetes::{Kind, Object};
+use crate::store::{NameIndex, Shelf, Stored, Touched};
 
 /// The kinds that are watched. The others are read when a request needs them.
 pub const WATCHED: [Resource; 8] = [
@@ -20,6 +22,13 @@ pub const WATCHED: [Resource; 8] = [
     Resource::Restore,
 ];
 
+/// Watched too, where the API server has them and lets the controller read them.
+pub const OPTIONAL: [Kind; 2] = [Kind::CLUSTER_DEFINITION, Kind::COMPONENT_VERSION];
+
+pub fn watched_kinds() -> impl Iterator<Item = Kind> {
+    WATCHED.map(kind_of).into_iter().chain(OPTIONAL)
+}
+
 /// A request to look at, with the Cluster in whose turn that happens.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Work {
@@ -28,216 +37,118 @@ pub struct Work {
     pub request: String,
 }
 
-struct Entry {
-    /// JSON text takes about a tenth of the memory of a `Value`, and few objects are in use at once.
-    json: Box<str>,
-    /// The `resourceVersion`, which grows with every write to a kind.
-    version: u64,
-    /// The last list that held the object.
-    list: u32,
-    /// The Cluster that it is, or belongs to.
-    cluster: Box<str>,
-    /// For a Cluster, the requests that its annotations name.
-    holds: Box<[String]>,
-    /// A request that has ended, or a Cluster that is being deleted.
-    ended: bool,
-}
-
-#[derive(Default)]
-struct Shelf {
-    entries: HashMap<(String, String), Entry>,
-    /// Names by namespace and Cluster.
-    by_cluster: HashMap<(String, String), BTreeSet<String>>,
-    /// Everything up to this version has come through the watch.
-    watched: u64,
-    list: u32,
-}
-
 /// Every method that changes the cache returns the requests that the change concerns.
-#[derive(Default)]
 pub struct Cache {
-    shelves: BTreeMap<Resource, Shelf>,
-    /// Cluster names by namespace and the request that they hold.
-    holders: HashMap<(String, String), BTreeSet<String>>,
+    shelves: BTreeMap<&'static str, Shelf>,
+    /// The requests that each Cluster's annotations name.
+    held: NameIndex,
+    /// The Clusters that name each request.
+    holders: NameIndex,
 }
 
-fn pair(first: &str, second: &str) -> (String, String) {
-    (first.to_owned(), second.to_owned())
-}
-
-fn unlink(index: &mut HashMap<(String, String), BTreeSet<String>>, under: &(String, String), name: &str) {
-    if index.get_mut(under).is_some_and(|names| names.remove(name) && names.is_empty()) {
-        index.remove(under);
+impl Default for Cache {
+    fn default() -> Self {
+        let shelves = watched_kinds().map(|kind| (kind.kind, Shelf::new(kind, trim))).collect();
+        Self { shelves, held: NameIndex::default(), holders: NameIndex::default() }
     }
 }
 
 impl Cache {
     pub fn get(&self, key: &Key) -> Option<Value> {
-        serde_json::from_str(&self.entry(key)?.json).ok()
+        self.stored(key)?.value()
     }
 
     pub fn version(&self, key: &Key) -> Option<u64> {
-        self.entry(key).map(|entry| entry.version)
+        self.stored(key).map(|stored| stored.version)
     }
 
-    pub fn len(&self, resource: Resource) -> usize {
-        self.shelves.get(&resource).map_or(0, |shelf| shelf.entries.len())
+    pub fn len(&self, kind: Kind) -> usize {
+        self.shelves.get(kind.kind).map_or(0, Shelf::len)
     }
 
-    pub fn of_cluster(&self, resource: Resource, namespace: &str, cluster: &str) -> Vec<Key> {
-        let names =
-            self.shelves.get(&resource).and_then(|shelf| shelf.by_cluster.get(&pair(namespace, cluster)));
-        names.into_iter().flatten().map(|name| Key::new(resource, namespace, name)).collect()
+    /// For a kind of definition, all of them are under the empty namespace and Cluster.
+    pub fn of_cluster(&self, kind: &str, namespace: &str, cluster: &str) -> Vec<&Stored> {
+        self.shelves.get(kind).into_iter().flat_map(|shelf| shelf.of_cluster(namespace, cluster)).collect()
     }
 
     pub fn clusters_holding(&self, namespace: &str, request: &str) -> Vec<Key> {
-        let names = self.holders.get(&pair(namespace, request));
-        names.into_iter().flatten().map(|name| Key::new(Resource::Cluster, namespace, name)).collect()
+        self.holders
+            .names(namespace, request)
+            .map(|name| Key::new(Resource::Cluster, namespace, name))
+            .collect()
     }
 
-    /// A watch starts over with a full list.
-    pub fn begin_list(&mut self, resource: Resource) {
-        let shelf = self.shelves.entry(resource).or_default();
-        shelf.list = shelf.list.wrapping_add(1);
-        shelf.watched = 0;
+    /// See [`Shelf::watched`].
+    pub fn watched(&mut self, kind: Kind, event: Event<Object>) -> Vec<Work> {
+        self.change(kind, |shelf| shelf.watched(event))
     }
 
-    /// An object in a list. It wins even over a higher version, as after a restore of etcd.
-    pub fn listed(&mut self, resource: Resource, object: Object) -> Vec<Work> {
-        self.store(resource, object)
-    }
-
-    /// Drops whatever the list did not hold.
-    pub fn end_list(&mut self, resource: Resource) -> Vec<Work> {
-        let shelf = self.shelves.entry(resource).or_default();
-        let unlisted = shelf.entries.iter().filter(|(_, entry)| entry.list != shelf.list);
-        let gone: Vec<_> =
-            unlisted.map(|((namespace, name), _)| Key::new(resource, namespace, name)).collect();
-        gone.iter().flat_map(|key| self.remove(key)).collect()
-    }
-
-    /// An event of a watch, which may lag behind the replies to our own calls.
-    pub fn watched(&mut self, resource: Resource, object: Object, deleted: bool) -> Vec<Work> {
-        let (key, version) = identify(resource, &object);
-        self.shelves.entry(resource).or_default().watched = version;
-        match self.version(&key) {
-            Some(known) if known > version => Vec::new(),
-            _ if deleted => self.remove(&key),
-            _ => self.store(resource, object),
-        }
-    }
-
-    /// A reply to one of our own calls, so that the next pass need not wait for the watch.
+    /// See [`Shelf::replied`].
     pub fn replied(&mut self, resource: Resource, object: Object) -> Vec<Work> {
-        let (key, version) = identify(resource, &object);
-        let watched = self.shelves.get(&resource).map_or(0, |shelf| shelf.watched);
-        let overtaken = version <= watched || self.version(&key).is_some_and(|known| known >= version);
-        if overtaken { Vec::new() } else { self.store(resource, object) }
+        self.change(kind_of(resource), |shelf| shelf.replied(object))
     }
 
-    /// The API server said that an object is gone, when the cache held it at version `known`.
-    /// Another version by now may be a new object of that name.
+    /// See [`Shelf::gone`].
     pub fn gone(&mut self, key: &Key, known: Option<u64>) -> Vec<Work> {
-        if self.version(key) == known { self.remove(key) } else { Vec::new() }
+        self.change(kind_of(key.resource), |shelf| shelf.gone(&key.namespace, &key.name, known))
     }
 
-    fn entry(&self, key: &Key) -> Option<&Entry> {
-        self.shelves.get(&key.resource)?.entries.get(&pair(&key.namespace, &key.name))
+    fn stored(&self, key: &Key) -> Option<&Stored> {
+        self.shelves.get(key.resource.kind())?.get(&key.namespace, &key.name)
     }
 
-    fn store(&mut self, resource: Resource, object: Object) -> Vec<Work> {
-        let (key, version) = identify(resource, &object);
-        let shelf = self.shelves.entry(resource).or_default();
-        let list = shelf.list;
-        if let Some(entry) = shelf.entries.get_mut(&pair(&key.namespace, &key.name))
-            && entry.version == version
-        {
-            entry.list = list;
-            return Vec::new();
-        }
-        let Some(value) = object.value else { return self.remove(&key) };
-        let entry = Entry::new(&key, value, version, list);
-        let moved =
-            self.entry(&key).is_some_and(|old| old.cluster != entry.cluster || old.holds != entry.holds);
-        let mut woken = if moved { self.remove(&key) } else { Vec::new() };
-
-        for request in &entry.holds {
-            self.holders.entry(pair(&key.namespace, request)).or_default().insert(key.name.clone());
-        }
-        let (cluster, ended) = (entry.cluster.clone(), entry.ended);
-        let shelf = self.shelves.entry(resource).or_default();
-        shelf.by_cluster.entry(pair(&key.namespace, &cluster)).or_default().insert(key.name.clone());
-        shelf.entries.insert(pair(&key.namespace, &key.name), entry);
-        woken.extend(self.concerned(&key, &cluster, ended));
-        woken
+    fn change(&mut self, kind: Kind, change: impl FnOnce(&mut Shelf) -> Vec<Touched>) -> Vec<Work> {
+        let touched = self.shelves.get_mut(kind.kind).map(change).unwrap_or_default();
+        touched.into_iter().flat_map(|touched| self.concerned(kind, touched)).collect()
     }
 
-    fn remove(&mut self, key: &Key) -> Vec<Work> {
-        let shelf = self.shelves.entry(key.resource).or_default();
-        let Some(entry) = shelf.entries.remove(&pair(&key.namespace, &key.name)) else { return Vec::new() };
-        unlink(&mut shelf.by_cluster, &pair(&key.namespace, &entry.cluster), &key.name);
-        for request in &entry.holds {
-            unlink(&mut self.holders, &pair(&key.namespace, request), &key.name);
-        }
-        self.concerned(key, &entry.cluster, true)
-    }
-
-    /// The requests that a change to this object concerns.
-    fn concerned(&self, key: &Key, cluster: &str, ended: bool) -> Vec<Work> {
-        let Key { resource, namespace, name } = key;
-        // Requests that have ended still go with their Cluster.
-        let even_ended = *resource == Resource::Cluster && ended;
-        let mut requests: BTreeSet<String> =
-            (self.of_cluster(Resource::OpsRequest, namespace, cluster).into_iter())
-                .filter(|request| even_ended || self.entry(request).is_some_and(|entry| !entry.ended))
-                .map(|request| request.name)
-                .collect();
-        if let Some(holder) = self.entry(&Key::new(Resource::Cluster, namespace, cluster)) {
-            requests.extend(holder.holds.iter().cloned());
-        }
-        if *resource == Resource::OpsRequest {
-            requests.insert(name.clone());
-        }
-        let work = |request| Work { namespace: namespace.clone(), cluster: cluster.to_owned(), request };
+    fn concerned(&mut self, kind: Kind, touched: Touched) -> Vec<Work> {
+        let Touched { namespace, name, cluster, has_ended } = touched;
+        // Requests that have ended still go with their Cluster, and leave its queue.
+        let even_ended = kind == Kind::CLUSTER && (self.read_held(&namespace, &cluster) || has_ended);
+        let stored = self.of_cluster(Resource::OpsRequest.kind(), &namespace, &cluster).into_iter();
+        let mut requests: BTreeSet<String> = stored
+            .filter(|request| even_ended || !request.has_ended)
+            .map(|request| request.name.clone())
+            .collect();
+        requests.extend(self.held.names(&namespace, &cluster).cloned());
+        requests.extend((kind == Kind::OPS_REQUEST).then_some(name));
+        let work = |request| Work { namespace: namespace.clone(), cluster: cluster.clone(), request };
         requests.into_iter().map(work).collect()
     }
-}
 
-fn identify(resource: Resource, object: &Object) -> (Key, u64) {
-    (Key::new(resource, object.namespace(), object.name()), object.version().parse().unwrap_or_default())
-}
-
-impl Entry {
-    fn new(key: &Key, mut value: Value, version: u64, list: u32) -> Self {
-        trim(key.resource, &mut value);
-        let (cluster, ended) = match key.resource {
-            Resource::Cluster => {
-                (Some(key.name.as_str()), value["metadata"]["deletionTimestamp"].is_string())
-            }
-            Resource::OpsRequest => {
-                (value["spec"]["clusterName"].as_str(), Phase::of(&value).is_some_and(Phase::is_terminal))
-            }
-            _ => (value["metadata"]["labels"][keys::INSTANCE].as_str(), false),
-        };
-        let holds = if key.resource == Resource::Cluster { requests_of(&value) } else { Vec::new() };
-        let cluster = cluster.unwrap_or_default().into();
-        Self { json: value.to_string().as_str().into(), version, list, cluster, holds: holds.into(), ended }
+    /// Indexes the requests that a Cluster names now, and returns whether they are others than before.
+    fn read_held(&mut self, namespace: &str, cluster: &str) -> bool {
+        let object = self.get(&Key::new(Resource::Cluster, namespace, cluster));
+        let now: BTreeSet<String> = object.iter().flat_map(requests_of).collect();
+        let before: BTreeSet<String> = self.held.names(namespace, cluster).cloned().collect();
+        for request in before.difference(&now) {
+            self.held.remove(namespace, cluster, request);
+            self.holders.remove(namespace, request, cluster);
+        }
+        for request in now.difference(&before) {
+            self.held.add(namespace, cluster, request);
+            self.holders.add(namespace, request, cluster);
+        }
+        now != before
     }
 }
 
-/// Drops the bulky parts that the state machine never reads, and adds the type that lists leave out.
-fn trim(resource: Resource, value: &mut Value) {
-    let unread: &[(&str, &str)] = match resource {
-        Resource::Pod => &[("", "spec"), ("/metadata", "annotations"), ("/metadata", "ownerReferences")],
-        Resource::InstanceSet => {
+/// Drops the bulky parts that the state machine never reads.
+fn trim(kind: Kind, mut value: Value) -> Option<Value> {
+    let unread: &[(&str, &str)] = match kind {
+        Kind::POD => &[("", "spec"), ("/metadata", "annotations"), ("/metadata", "ownerReferences")],
+        Kind::INSTANCE_SET => {
             &[("/spec", "template"), ("/spec", "lifecycleActions"), ("/metadata", "annotations")]
         }
-        Resource::ComponentDefinition => &[
+        Kind::COMPONENT_DEFINITION => &[
             ("/metadata", "annotations"),
             ("/spec", "vars"),
             ("/spec/runtime", "containers"),
             ("/spec/runtime", "initContainers"),
         ],
+        // Only the planner reads these.
+        _ if OPTIONAL.contains(&kind) => return podplan::input::redact_object(&value),
         _ => &[],
     };
     for (parent, field) in unread {
@@ -245,10 +156,7 @@ fn trim(resource: Resource, value: &mut Value) {
             fields.shift_remove(*field);
         }
     }
-    if let Value::Object(fields) = value {
-        fields.entry("apiVersion").or_insert_with(|| resource.api_version().into());
-        fields.entry("kind").or_insert_with(|| resource.kind().into());
-    }
+    Some(value)
 }
 
 #[cfg(test)]

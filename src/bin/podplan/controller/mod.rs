@@ -22,25 +22,26 @@ use anyhow::Context;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use kube::runtime::watcher::Event;
-use podplan::reconcile::{Mode, Observer, Resource, Settings};
+use podplan::reconcile::{Mode, Observer, Settings};
 use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tracing::{error, info, warn};
 
+use self::api::Api;
 pub use self::api::RateLimit;
-use self::api::{Api, kind_of};
-use self::cache::{Cache, WATCHED};
+use self::cache::{Cache, OPTIONAL, watched_kinds};
 pub use self::events::Sent as SentEvents;
 use self::events::{Outbox, Recorder};
 use self::lease::Election;
 use self::metrics::Metrics;
 use self::queue::Queue;
-use crate::kubernetes::{self, Connection, now};
+use crate::kubernetes::{self, Connection, Kind, is_out_of_reach, now};
+use crate::store;
 
 /// How long a shutdown waits for steps under way and unsent events, and then again for the Lease.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
-pub struct Options {
+pub struct ControllerSetup {
     pub connection: Connection,
     pub settings: Settings,
     pub fence_policy: String,
@@ -71,7 +72,7 @@ struct Controller {
     fence_policy: String,
     cache: RefCell<Cache>,
     /// The kinds whose first list is still to come.
-    unlisted: tokio::sync::watch::Sender<Vec<Resource>>,
+    unlisted: tokio::sync::watch::Sender<Vec<Kind>>,
     queue: Queue,
     observer: RefCell<Observer>,
     events: Recorder,
@@ -79,8 +80,9 @@ struct Controller {
 }
 
 /// Runs the controller until it is told to stop or loses its Lease.
-pub async fn run(options: Options) -> anyhow::Result<Ending> {
-    let Options { connection, settings, fence_policy, lease, listen, workers, rate_limit, events } = options;
+pub async fn run(options: ControllerSetup) -> anyhow::Result<Ending> {
+    let ControllerSetup { connection, settings, fence_policy, lease, listen, workers, rate_limit, events } =
+        options;
     let mut signalled = pin!(kubernetes::termination()?);
 
     let client = Connection { namespace: None, ..connection.clone() }.connect().await?;
@@ -105,7 +107,7 @@ pub async fn run(options: Options) -> anyhow::Result<Ending> {
         settings,
         fence_policy,
         cache: RefCell::default(),
-        unlisted: tokio::sync::watch::Sender::new(WATCHED.to_vec()),
+        unlisted: tokio::sync::watch::Sender::new(watched_kinds().collect()),
         queue: Queue::default(),
         observer: RefCell::default(),
         events,
@@ -150,7 +152,7 @@ impl Controller {
     async fn lead(&self, workers: u32, outbox: Outbox, signalled: impl Future<Output = ()>) {
         self.metrics.set_leader(true);
         self.metrics.set_ready(false);
-        let watches: FuturesUnordered<_> = WATCHED.into_iter().map(|resource| self.watch(resource)).collect();
+        let watches: FuturesUnordered<_> = watched_kinds().map(|kind| self.watch(kind)).collect();
         let working = async {
             self.unlisted.subscribe().wait_for(Vec::is_empty).await.ok();
             if !self.queue.is_closed() {
@@ -177,27 +179,32 @@ impl Controller {
     }
 
     /// Keeps the cache of one kind up to date. Never returns.
-    async fn watch(&self, resource: Resource) {
-        let kind = kind_of(resource);
-        let labels = (resource == Resource::Pod).then_some("app.kubernetes.io/managed-by=kubeblocks");
-        let mut events = pin!(kubernetes::watch(&self.api.client, kind, self.namespace.as_deref(), labels));
+    async fn watch(&self, kind: Kind) {
+        let (namespace, labels) = (self.namespace.as_deref(), store::selector(kind));
+        let mut events = pin!(kubernetes::watch(&self.api.client, kind, namespace, labels.as_deref()));
+        let settle = || self.unlisted.send_modify(|unlisted| unlisted.retain(|other| *other != kind));
         while let Some(event) = events.next().await {
             let mut cache = self.cache.borrow_mut();
             match event {
-                Ok(Event::Init) => cache.begin_list(resource),
-                Ok(Event::InitApply(object)) => self.queue.wake(cache.listed(resource, object)),
-                Ok(Event::InitDone) => {
-                    self.queue.wake(cache.end_list(resource));
-                    self.unlisted.send_modify(|unlisted| unlisted.retain(|other| *other != resource));
+                Ok(event) => {
+                    let ends_list = matches!(event, Event::InitDone);
+                    self.queue.wake(cache.watched(kind, event));
+                    if ends_list {
+                        settle();
+                    }
                 }
-                Ok(Event::Apply(object)) => self.queue.wake(cache.watched(resource, object, false)),
-                Ok(Event::Delete(object)) => self.queue.wake(cache.watched(resource, object, true)),
+                Err((verb, error)) if OPTIONAL.contains(&kind) && is_out_of_reach(&error) => {
+                    if self.unlisted.borrow().contains(&kind) {
+                        warn!(error = %kind.explain(verb, &error), "going on without this kind");
+                    }
+                    settle();
+                }
                 Err((verb, error)) => {
                     self.metrics.count_watch_error(kind.plural);
                     warn!(error = %kind.explain(verb, &error), "a watch failed; retrying");
                 }
             }
-            self.metrics.set_cached(kind.plural, cache.len(resource));
+            self.metrics.set_cached(kind.plural, cache.len(kind));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use podplan::api::Kind;
 use podplan::reconcile::{Key, Observed, Resource};
 use serde_json::Value;
 
@@ -12,13 +13,13 @@ use super::cache::Cache;
 /// Objects of the kinds that are not watched, as last read for one request.
 pub type Fetched = BTreeMap<Key, Arc<Value>>;
 
-pub struct View<'a> {
+pub struct PassView<'a> {
     cache: &'a Cache,
     /// Each object is parsed at most once in a pass.
     parsed: RefCell<Fetched>,
 }
 
-impl<'a> View<'a> {
+impl<'a> PassView<'a> {
     pub fn new(cache: &'a Cache, fetched: &Fetched) -> Self {
         Self { cache, parsed: RefCell::new(fetched.clone()) }
     }
@@ -28,7 +29,7 @@ impl<'a> View<'a> {
     }
 }
 
-impl Observed for View<'_> {
+impl Observed for PassView<'_> {
     fn get(&self, key: &Key) -> Option<Arc<Value>> {
         let mut parsed = self.parsed.borrow_mut();
         if !parsed.contains_key(key) {
@@ -38,7 +39,13 @@ impl Observed for View<'_> {
     }
 
     fn of_cluster(&self, resource: Resource, namespace: &str, cluster: &str) -> Vec<Arc<Value>> {
-        self.all(&self.cache.of_cluster(resource, namespace, cluster))
+        let stored = self.cache.of_cluster(resource.kind(), namespace, cluster).into_iter();
+        stored.filter_map(|stored| self.get(&Key::new(resource, namespace, &stored.name))).collect()
+    }
+
+    fn definitions(&self, kind: Kind) -> Vec<Arc<Value>> {
+        let stored = self.cache.of_cluster(kind.as_str(), "", "").into_iter();
+        stored.filter_map(|stored| stored.value().map(Arc::new)).collect()
     }
 
     fn clusters_holding(&self, namespace: &str, request: &str) -> Vec<Arc<Value>> {

@@ -13,7 +13,7 @@ use tracing::{Instrument, debug, info, info_span, warn};
 use super::api::{Call, Failure, kind_of};
 use super::cache::{WATCHED, Work};
 use super::events::Notice;
-use super::view::{Fetched, View};
+use super::view::{Fetched, PassView};
 use super::{Controller, now};
 use crate::kubernetes::{MAX_DEPTH, Object};
 
@@ -90,7 +90,7 @@ impl Turn<'_> {
     fn decide<T>(&self, decision: impl FnOnce(&dyn Observed) -> T) -> anyhow::Result<T> {
         self.controller.queue.seen(self.work);
         let cache = self.controller.cache.borrow();
-        catch_unwind(AssertUnwindSafe(|| decision(&View::new(&cache, &self.fetched))))
+        catch_unwind(AssertUnwindSafe(|| decision(&PassView::new(&cache, &self.fetched))))
             .map_err(|_| anyhow!("podplan has a fault that this request shows; please report it"))
     }
 

@@ -7,15 +7,13 @@ use std::time::Duration;
 
 use futures::channel::mpsc;
 use futures::{FutureExt, SinkExt, Stream, TryStreamExt, stream};
-use kube::api::{ListParams, WatchEvent, WatchParams};
+use kube::api::{WatchEvent, WatchParams};
 use kube::runtime::watcher::Event;
 use tokio::time::{Instant, sleep, timeout};
 use tracing::warn;
 
-use super::{Kind, MAX_DEPTH, Object, status_code};
+use super::{Kind, MAX_DEPTH, Object, Pages, status_code};
 
-/// Small pages bound the memory that a list takes before it is trimmed.
-const PAGE_SIZE: u32 = 100;
 const FIRST_RECONNECT: Duration = Duration::from_millis(100);
 const SLOWEST_RECONNECT: Duration = Duration::from_secs(5);
 /// A list and watch that lasted this long was sound, so the next failure starts with a short pause.
@@ -42,7 +40,13 @@ pub fn watch(
         None => kube::Api::all_with(client.clone(), &kind.resource()),
     };
     let (sender, items) = mpsc::channel(0);
-    let watcher = Watcher { api, kind, labels: labels.map(str::to_owned), sender };
+    let watcher = Watcher {
+        api,
+        kind,
+        namespace: namespace.map(str::to_owned),
+        labels: labels.map(str::to_owned),
+        sender,
+    };
     // The watcher runs only while the stream is polled, and ends with it.
     stream::select(items, watcher.run().into_stream())
 }
@@ -50,6 +54,7 @@ pub fn watch(
 struct Watcher {
     api: kube::Api<Object>,
     kind: Kind,
+    namespace: Option<String>,
     labels: Option<String>,
     sender: mpsc::Sender<Item>,
 }
@@ -78,21 +83,14 @@ impl Watcher {
     /// Returns the list's version.
     async fn list(&mut self) -> kube::Result<String> {
         self.send(Event::Init).await;
-        let mut parameters = ListParams::default().limit(PAGE_SIZE);
-        parameters.label_selector.clone_from(&self.labels);
-        loop {
-            let page = self.api.list(&parameters).await?;
-            for object in page.items {
-                self.send(Event::InitApply(object)).await;
-            }
-            parameters.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-            if parameters.continue_token.is_none() {
-                let version =
-                    page.metadata.resource_version.ok_or_else(|| failure("a list has no version"))?;
-                self.send(Event::InitDone).await;
-                return Ok(version);
-            }
+        let client = self.api.clone().into_client();
+        let mut pages = Pages::new(&client, self.kind, self.namespace.as_deref(), self.labels.clone());
+        while let Some(object) = pages.next().await? {
+            self.send(Event::InitApply(object)).await;
         }
+        let version = pages.version.ok_or_else(|| failure("a list has no version"))?;
+        self.send(Event::InitDone).await;
+        Ok(version)
     }
 
     async fn follow(&mut self, mut version: String) -> kube::Error {

@@ -1,10 +1,13 @@
 //! The admission server. It keeps caches and speaks HTTPS; `podplan::admission` decides.
 
-mod cache;
 mod certificate;
+mod fresh;
 mod listener;
+mod metrics;
 mod reviewer;
 mod routes;
+mod view;
+mod watches;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -16,10 +19,11 @@ use podplan::admission::Settings;
 use tokio::net::TcpListener;
 use tracing::{error, info};
 
-use self::cache::Caches;
 use self::certificate::Certificate;
 pub use self::certificate::CertificateFiles;
 use self::reviewer::Reviewer;
+pub use self::reviewer::TURNS;
+use self::watches::Watches;
 use crate::kubernetes::{Connection, termination};
 use crate::live::Served;
 
@@ -52,6 +56,6 @@ async fn fill_caches(client: Client, namespace: Option<String>, reviewer: Arc<Re
         }
         tokio::time::sleep(DISCOVERY_INTERVAL).await;
     };
-    reviewer.start(Caches::start(client, served, namespace).await);
+    reviewer.start(Watches::start(client, served, namespace).await);
     info!(api = served.clusters().api_version(), "ready");
 }

@@ -1,117 +1,176 @@
-//! Hands each review, with the caches, to the library, and records the verdict.
+//! Hands each review, with a view of the cluster, to the library, and records the verdict.
+//!
+//! Parsed JSON can take a hundred times its text. So a review waits as text, and is parsed only
+//! during one of a few turns, which end before anything else is awaited.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use podplan::admission::{Review, Settings, State, Verdict, decide, needs_plan};
-use prometheus_client::metrics::counter::Counter;
-use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
-use prometheus_client::registry::Registry;
+use podplan::admission::{MalformedReview, Review, Settings, Verdict, decide, needs_plan};
+use podplan::api::Kind;
+use tokio::sync::Semaphore;
 use tracing::info;
 
-use super::cache::Caches;
+use super::fresh::{Allowance, Fresh, Question, READS_PER_SECOND};
+use super::metrics::ReviewMetrics;
+use super::routes::Body;
+use super::view::ReviewView;
+use super::watches::Watches;
 
-/// Objects read afresh in a second, at most, so that a flood of bad requests stops here.
-const READS_PER_SECOND: usize = 20;
-/// Well within the registration's timeout; after it, the caches' verdict stands.
-const READ_TIMEOUT: Duration = Duration::from_secs(1);
+/// Reviews that are parsed and planned at once.
+pub const TURNS: usize = 2;
+/// A watch that fails for longer makes the server unready. An API server's restart takes less.
+const TOLERATED_STALENESS: Duration = Duration::from_secs(15);
+/// The longest name of an object.
+const LONGEST_NAME: usize = 253;
+
+/// Why a review gets no verdict.
+#[derive(Debug, thiserror::Error)]
+pub enum Unanswered {
+    #[error(transparent)]
+    Malformed(#[from] MalformedReview),
+    #[error("the caches are not filled yet")]
+    NotReady,
+    #[error("podplan has a fault that this review shows; please report it")]
+    Fault,
+}
 
 pub struct Reviewer {
-    settings: Arc<Settings>,
-    caches: OnceLock<Arc<Caches>>,
-    /// When the current second began, and the reads in it.
-    reads: Mutex<(Instant, usize)>,
-    registry: Registry,
-    reviews: Family<[(&'static str, &'static str); 1], Counter>,
-    seconds: Histogram,
+    settings: Settings,
+    watches: OnceLock<Watches>,
+    turns: Arc<Semaphore>,
+    reads: Allowance,
+    metrics: ReviewMetrics,
+}
+
+/// A verdict, in little memory.
+#[derive(Default)]
+struct Decision {
+    response: String,
+    /// What to read afresh before it stands.
+    questions: Vec<Question>,
+    /// `None` for a review that needed no plan.
+    record: Option<Record>,
+}
+
+/// What the log says of a review.
+struct Record {
+    outcome: &'static str,
+    subject: [String; 4],
+    is_dry_run: bool,
+    codes: [String; 2],
 }
 
 impl Reviewer {
     pub fn new(settings: Settings) -> Self {
-        let (reviews, seconds) = (Family::default(), Histogram::new(exponential_buckets(0.000_25, 2.0, 14)));
-        let mut registry = Registry::with_prefix("podplan_admission");
-        registry.register("reviews", "Reviews answered, by verdict", reviews.clone());
-        registry.register("duration_seconds", "Time taken to decide a review", seconds.clone());
-        let reads = Mutex::new((Instant::now(), 0));
-        Self { settings: Arc::new(settings), caches: OnceLock::new(), reads, registry, reviews, seconds }
+        let turns = Arc::new(Semaphore::new(TURNS));
+        Self {
+            settings,
+            watches: OnceLock::new(),
+            turns,
+            reads: Allowance::new(),
+            metrics: ReviewMetrics::new(),
+        }
     }
 
-    pub fn start(&self, caches: Caches) {
-        self.caches.get_or_init(|| Arc::new(caches));
+    pub fn start(&self, watches: Watches) {
+        self.watches.get_or_init(|| watches);
     }
 
-    pub fn is_ready(&self) -> bool {
-        self.caches.get().is_some()
+    /// A line for each watch that has been failing for too long.
+    pub fn failing_watches(&self) -> Result<Vec<String>, Unanswered> {
+        let failing = self.watches.get().ok_or(Unanswered::NotReady)?.all().filter_map(|watched| {
+            let seconds = watched.staleness().filter(|age| *age > TOLERATED_STALENESS)?.as_secs();
+            Some(format!("the watch of {} has been failing for {seconds} s\n", watched.kind.full_name()))
+        });
+        Ok(failing.collect())
     }
 
     pub fn metrics(&self) -> String {
-        let mut text = String::new();
-        // Writing to a string cannot fail.
-        let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
-        text
+        self.metrics.text(self.watches.get())
     }
 
-    pub async fn review(&self, review: &Arc<Review>) -> anyhow::Result<Verdict> {
+    /// The AdmissionReview that answers this one.
+    pub async fn review(self: Arc<Self>, body: Arc<Body>) -> Result<String, Unanswered> {
         let started = Instant::now();
+        let mut decision = self.take_turn(&body, Fresh::new()).await?;
+        if let Some(watches) = self.watches.get() {
+            let fresh = self.reads.ask(watches, std::mem::take(&mut decision.questions)).await;
+            if !fresh.is_empty() {
+                decision = self.take_turn(&body, fresh).await?;
+            }
+        }
+        self.metrics
+            .count(decision.record.as_ref().map_or("passed", |record| record.outcome), started.elapsed());
+        if let Some(Record { outcome, subject, is_dry_run, codes: [codes, accepted] }) = decision.record {
+            let [kind, namespace, name, user] = subject;
+            info!(kind, namespace, name, user, dry_run = is_dry_run, codes, accepted, "{outcome}");
+        }
+        Ok(decision.response)
+    }
+
+    async fn take_turn(self: &Arc<Self>, body: &Arc<Body>, fresh: Fresh) -> Result<Decision, Unanswered> {
+        let turn = self.turns.clone().acquire_owned().await;
+        let (reviewer, body) = (self.clone(), body.clone());
+        let deciding = tokio::task::spawn_blocking(move || {
+            // Held here, because a caller that hangs up does not stop the work.
+            let _turn = turn;
+            reviewer.decide(&Review::from_json(&body.bytes)?, &fresh)
+        });
+        deciding.await.map_err(|_| Unanswered::Fault)?
+    }
+
+    fn decide(&self, review: &Review, fresh: &Fresh) -> Result<Decision, Unanswered> {
+        let respond = |verdict: &Verdict| verdict.response(&review.uid).to_string();
         if !needs_plan(review, &self.settings) {
-            self.count("passed", started);
-            return Ok(Verdict::default());
+            return Ok(Decision { response: respond(&Verdict::default()), ..Decision::default() });
         }
-        let caches = self.caches.get().context("the caches are not filled yet")?;
-        let mut verdict = self.decide(review, caches.clone()).await?;
+        let view = ReviewView::new(self.watches.get().ok_or(Unanswered::NotReady)?, fresh);
+        let verdict = decide(review, &view, &self.settings);
+        let questions = self.questions(&verdict, &view);
+        Ok(Decision { response: respond(&verdict), questions, record: Some(Record::of(review, &verdict)) })
+    }
+
+    fn questions(&self, verdict: &Verdict, view: &ReviewView) -> Vec<Question> {
+        // A watch can be dead for a minute before that shows, and a leader can change in less.
+        let guards_pods = verdict.deletes_pods && self.settings.policy.denies_a_hazard();
+        let is_needed = |(question, staleness): &(Question, Option<Duration>)| {
+            staleness.is_some() || (guards_pods && [Kind::Pod, Kind::InstanceSet].contains(&question.kind))
+        };
+        let mut questions: Vec<_> = view
+            .answered_from_shelves()
+            .into_iter()
+            .filter(is_needed)
+            .map(|(question, _)| question)
+            .collect();
         // One apply can write a Cluster and send its request faster than a watch reports the first.
-        if !verdict.doubts.is_empty()
-            && self.may_read(verdict.doubts.len())
-            && let Ok(fresh) =
-                tokio::time::timeout(READ_TIMEOUT, caches.clone().refreshed(&verdict.doubts)).await
-        {
-            verdict = self.decide(review, Arc::new(fresh)).await?;
-        }
+        let doubts: Vec<_> =
+            verdict.doubts.iter().map(Question::from).filter(|doubt| !questions.contains(doubt)).collect();
+        questions.extend(doubts);
+        questions.truncate(READS_PER_SECOND);
+        questions
+    }
+}
+
+impl Record {
+    fn of(review: &Review, verdict: &Verdict) -> Self {
         let outcome = match (verdict.is_allowed(), verdict.diagnostics.is_empty()) {
             (false, _) => "denied",
             (true, false) => "warned",
             (true, true) => "allowed",
         };
-        self.count(outcome, started);
-        let codes: Vec<_> = verdict.diagnostics.iter().map(|diagnostic| diagnostic.code.as_str()).collect();
-        let accepted: Vec<_> = verdict.accepted.iter().map(|code| code.as_str()).collect();
-        info!(
-            kind = review.object["kind"].as_str(),
-            namespace = review.namespace,
-            name = review.name(),
-            user = review.user,
-            dry_run = review.is_dry_run,
-            codes = codes.join(","),
-            accepted = accepted.join(","),
-            "{outcome}"
-        );
-        Ok(verdict)
-    }
-
-    /// Off the threads that serve connections, since the plan of a huge Cluster takes a while.
-    async fn decide(
-        &self,
-        review: &Arc<Review>,
-        state: Arc<dyn State + Send + Sync>,
-    ) -> anyhow::Result<Verdict> {
-        let (review, settings) = (review.clone(), self.settings.clone());
-        Ok(tokio::task::spawn_blocking(move || decide(&review, &*state, &settings)).await?)
-    }
-
-    fn may_read(&self, objects: usize) -> bool {
-        let mut reads = self.reads.lock().unwrap_or_else(PoisonError::into_inner);
-        if reads.0.elapsed() >= Duration::from_secs(1) {
-            *reads = (Instant::now(), 0);
+        let kind = review.object["kind"].as_str().unwrap_or_default();
+        let subject = [kind, &review.namespace, review.name(), &review.user];
+        let mut found: Vec<_> =
+            verdict.diagnostics.iter().map(|diagnostic| diagnostic.code.as_str()).collect();
+        let mut seen = std::collections::BTreeSet::new();
+        found.retain(|code| seen.insert(*code));
+        let accepted = verdict.accepted.iter().map(|code| code.as_str()).collect();
+        Self {
+            outcome,
+            subject: subject.map(|text| text.chars().take(LONGEST_NAME).collect()),
+            is_dry_run: review.is_dry_run,
+            codes: [found, accepted].map(|codes| codes.join(",")),
         }
-        let has_room = reads.1 + objects <= READS_PER_SECOND;
-        reads.1 += if has_room { objects } else { 0 };
-        has_room
-    }
-
-    fn count(&self, verdict: &'static str, started: Instant) {
-        self.reviews.get_or_create(&[("verdict", verdict)]).inc();
-        self.seconds.observe(started.elapsed().as_secs_f64());
     }
 }
