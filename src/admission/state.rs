@@ -23,6 +23,11 @@ pub trait State {
     /// Whether an object of that kind that the view lacks does not exist.
     fn is_complete(&self, kind: Kind, namespace: &str) -> bool;
 
+    /// The releases of KubeBlocks that run, if that is known.
+    fn installed(&self) -> Vec<crate::Release> {
+        Vec::new()
+    }
+
     /// Why the answers so far may be wrong, such as a cache that is known to be stale.
     fn shortcomings(&self) -> Vec<Diagnostic> {
         Vec::new()
@@ -200,7 +205,12 @@ impl Surroundings {
             wanted.extend(found.iter().flat_map(|object| references(object, namespace)));
             objects.extend(found);
         }
-        Self { requests, named, objects, options: Options { complete, ..options } }
+        Self {
+            requests,
+            named,
+            objects,
+            options: Options { complete, installed: state.installed(), ..options },
+        }
     }
 
     /// The plan of the last of `values`, which start with the Cluster.

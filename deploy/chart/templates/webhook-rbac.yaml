@@ -15,6 +15,12 @@
 - apiGroups: [""]
   resources: [pods, persistentvolumeclaims]
   verbs: [list, watch]
+{{- if not .Values.watchNamespace }}
+# To tell the release of KubeBlocks from its operator's image.
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [list]
+{{- end }}
 {{- end }}
 
 {{- define "podplan.definitionRules" }}

@@ -172,9 +172,9 @@ pub fn status_code(error: &kube::Error) -> Option<u16> {
     }
 }
 
-/// Whether a kind's CRD, or the right to it, is missing.
+/// Whether what was asked for, or the right to it, is missing.
 pub fn is_out_of_reach(error: &kube::Error) -> bool {
-    status_code(error) == Some(403) || is_missing_kind(error)
+    matches!(status_code(error), Some(403 | 404))
 }
 
 /// Whether the API server lacks the whole kind. For an absent object, it names the object.

@@ -5,7 +5,7 @@ use kube::Client;
 use kube::api::ListParams;
 use podplan::Release;
 
-use super::{APPS, Kind, Object, root_cause, status_code};
+use super::{APPS, Kind, Object, is_out_of_reach, root_cause};
 
 /// Where the chart's instructions put the operator.
 const USUAL_NAMESPACE: &str = "kb-system";
@@ -47,8 +47,4 @@ async fn of_crds(client: &Client) -> anyhow::Result<Option<Release>> {
         }
     }
     Ok(None)
-}
-
-fn is_out_of_reach(error: &kube::Error) -> bool {
-    matches!(status_code(error), Some(403 | 404))
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use podplan::admission::{Reference, State, weight_of};
 use podplan::api::Kind;
-use podplan::{Code, Diagnostic};
+use podplan::{Code, Diagnostic, Release};
 use serde_json::Value;
 
 use super::fresh::{Fresh, Question, Subject};
@@ -112,6 +112,10 @@ impl State for ReviewView<'_> {
         self.watches.covers(namespace)
             && self.watches.of(kind).is_none_or(|watched| watched.is_listed)
             && !self.too_heavy.borrow().contains(&kind)
+    }
+
+    fn installed(&self) -> Vec<Release> {
+        self.watches.installed.borrow().clone()
     }
 
     fn shortcomings(&self) -> Vec<Diagnostic> {

@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use futures::StreamExt;
 use kube::Client;
 use kube::runtime::watcher::Event;
+use podplan::Release;
 use podplan::api::Kind;
 use podplan::input::redact_object;
 use serde_json::Value;
-use tokio::sync::oneshot;
-use tracing::warn;
+use tokio::sync::{oneshot, watch};
+use tracing::{info, warn};
 
 use crate::kubernetes::{self, Object, is_missing_kind, is_out_of_reach};
 use crate::live::Served;
@@ -21,6 +22,8 @@ use crate::store::{self, Shelf};
 
 /// A quiet watch gives no sign that it works, so this long after a list without an error counts as one.
 const RECOVERED_AFTER: Duration = Duration::from_secs(5);
+/// How soon an upgrade of KubeBlocks is noticed.
+const RELEASE_INTERVAL: Duration = Duration::from_secs(60);
 
 /// One kind.
 pub struct Watched {
@@ -79,6 +82,8 @@ pub struct Watches {
     /// The one namespace that is watched, if not all.
     namespace: Option<String>,
     kinds: BTreeMap<Kind, Arc<RwLock<Watched>>>,
+    /// The releases of KubeBlocks that were last found.
+    pub installed: watch::Receiver<Vec<Release>>,
 }
 
 impl Watches {
@@ -94,7 +99,10 @@ impl Watches {
             first_lists.push(first_list);
         }
         futures::future::join_all(first_lists).await;
-        Self { client, namespace, kinds }
+        let (found, mut installed) = watch::channel(Vec::new());
+        tokio::spawn(follow_releases(client.clone(), found));
+        installed.changed().await.ok();
+        Self { client, namespace, kinds, installed }
     }
 
     /// `None` for a kind that this release lacks.
@@ -109,6 +117,24 @@ impl Watches {
 
     pub fn covers(&self, namespace: &str) -> bool {
         namespace.is_empty() || self.namespace.as_ref().is_none_or(|watched| watched == namespace)
+    }
+}
+
+async fn follow_releases(client: Client, found: watch::Sender<Vec<Release>>) {
+    loop {
+        let known = found.borrow().clone();
+        let releases = kubernetes::installed_releases(&client).await.unwrap_or_else(|error| {
+            warn!("cannot tell which KubeBlocks is installed: {error:#}");
+            known.clone()
+        });
+        if releases != known {
+            info!(
+                releases = releases.iter().map(Release::to_string).collect::<Vec<_>>().join(","),
+                "found KubeBlocks"
+            );
+        }
+        found.send_replace(releases);
+        tokio::time::sleep(RELEASE_INTERVAL).await;
     }
 }
 
