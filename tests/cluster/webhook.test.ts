@@ -6,7 +6,7 @@ import { gunzipSync } from "node:zlib";
 import { parse } from "yaml";
 import { ROOT, Sandbox, kubeBlocksCrds, waitFor } from "../../sandbox/index.ts";
 import { grow, object, shrink } from "./controller-scenario.ts";
-import { cluster, example, manifests, request, userWith } from "./live-support.ts";
+import { cluster, example, installOperator, manifests, request, userWith } from "./live-support.ts";
 import { Webhook, makeCertificate, reviewOf } from "./webhook-support.ts";
 
 let sandbox;
@@ -256,6 +256,12 @@ describe("the server", () => {
       assert.equal(status, 2);
       assert.match(stderr, pattern);
     }
+  });
+
+  test("finds the release of KubeBlocks from its operator", async () => {
+    await installOperator(sandbox, "1.0.1");
+    const webhook = await Webhook.start(sandbox);
+    await webhook.process.waitForOutput(/found KubeBlocks.*1\.0\.1/);
   });
 
   test("says what it may not read, and does not take that for absent", async () => {
