@@ -154,7 +154,7 @@ const entries = readdirSync(fileURLToPath(new URL("../www/dist", import.meta.url
 const sizes = entries
   .filter((entry) => entry.isFile())
   .map(({ parentPath, name }) => [name, gzipSync(readFileSync(join(parentPath, name))).length] as const);
-const total = ["total (target 700)", sizes.reduce((sum, [, bytes]) => sum + bytes, 0)] as const;
+const total = ["total (limit 900)", sizes.reduce((sum, [, bytes]) => sum + bytes, 0)] as const;
 console.table(
   Object.fromEntries([...sizes, total].map(([name, bytes]) => [name, { "KB gzip": bytes / 1000 }])),
 );

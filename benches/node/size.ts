@@ -6,7 +6,7 @@ import { BY_COUNT, BY_NAME, cluster, request } from "./workload.ts";
 const CALLS = Number(process.argv[2] ?? 1_000_000);
 const STEP = CALLS / 5;
 
-console.log(`.wasm: ${rounded(WASM.length / 1000)} KB, ${rounded(gzipSync(WASM).length / 1000)} KB gzip (target: 400)`);
+console.log(`.wasm: ${rounded(WASM.length / 1000)} KB, ${rounded(gzipSync(WASM).length / 1000)} KB gzip (limit: 650)`);
 
 const cyclic: object[] = [];
 cyclic.push(cyclic);

@@ -32,7 +32,7 @@ test("validate gives the binary's answer, with each option", () => {
   const strict = validate([refused], { release: "0.7", defaults: true, each: true });
   assert.deepEqual(strict, native("validate", refused, ["--release", "0.7", "--defaults", "--each"]));
   assert.deepEqual([validate([refused]).ok, strict.ok], [true, false]);
-  assert.equal(validate([file], { release: "0.8" }).diagnostics[0].code, "invalid-option");
+  assert.equal(validate([file], { release: "0.6" }).diagnostics[0].code, "invalid-option");
 });
 
 test("derive and phaseSets give the values that follow from a Cluster", () => {
