@@ -229,6 +229,7 @@ test("a call that hangs is named while it is awaited, and ends at its deadline",
     listsPods(call) ? call.response.writeHead(200).write('{"items":[') : call.pass(),
   );
   const waiting = sandbox.startPodplan([...plan, "--request-timeout=0"], silent);
+  const loggingIn = sandbox.startPodplan(plan, plugin('while kill -0 "$PPID"; do sleep 1; done 2>&-'));
   for (const proxy of [silent, stalled]) {
     assert.equal((await kubectl(proxy, ["--request-timeout=1s"])).status, 1);
     const { status, stderr } = await sandbox.podplan([...plan, "--request-timeout=3"], proxy);
@@ -236,7 +237,8 @@ test("a call that hangs is named while it is awaited, and ends at its deadline",
     assert.match(stderr, /timed out after 3s; --request-timeout/);
   }
   await waiting.waitForOutput(/still waiting for the API server to answer GET \S+\/prod\/pods/);
-  await waiting.stop();
+  await loggingIn.waitForOutput(/still waiting for the credential plugin/);
+  await Promise.all([waiting.stop(), loggingIn.stop()]);
 });
 
 test("a read survives a few failures and an expired continue token", async (t) => {

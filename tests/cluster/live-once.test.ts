@@ -1,9 +1,9 @@
-// `apply` and `cancel` write once, and only on the plan that they showed. The tests play the controller.
+// `apply` and `cancel` write once, and only on the plan that they showed. Most tests play the controller.
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { parse } from "yaml";
-import { ignoring, waitFor } from "../../sandbox/index.ts";
-import { component, grow, shrink, startWorld } from "./controller-scenario.ts";
+import { controllerKubeconfig, ignoring, startController, waitFor } from "../../sandbox/index.ts";
+import { grow, shrink, startWorld } from "./controller-scenario.ts";
 import { faultyProxy } from "./live-proxies.ts";
 import { example, installOperator, onTerminal, request, save, userWith } from "./live-support.ts";
 
@@ -146,6 +146,23 @@ test("a request that ran and was deleted before its reply came is not created ag
   assert.equal(proxy.calls.filter((call) => call.writesRequest).length, 1);
 });
 
+test("the controller scales once when every other write is stored but answered with an error", async (t) => {
+  const shop = await world.scenario("controlled");
+  let writes = 0;
+  const spoil = (call) =>
+    call.isWrite && call.path.includes("/namespaces/") && (writes += 1) % 2 === 1
+      ? call.carryOut().then(() => call.answer(504))
+      : call.pass();
+  const { kubeconfig, calls } = await faultyProxy(t, sandbox, spoil, await controllerKubeconfig(sandbox));
+  const controller = await startController(sandbox, ["-n", "controlled"], { kubeconfig });
+  await shop.request("drop", shrink(1));
+  await shop.ends("drop", "Succeed");
+  await controller.process.stop();
+  assert.deepEqual([await shop.pods(), await shop.specChanges()], [["0", "1"], 1]);
+  const changes = calls.filter((call) => call.isWrite && call.method !== "POST" && !call.path.includes("/events"));
+  assert.ok(changes.length > 3 && changes.every(({ body }) => JSON.parse(body).metadata.resourceVersion));
+});
+
 test("Ctrl-C at the prompt changes nothing, and a request that appears there changes the plan", async (t) => {
   const shop = await world.scenario("prompted");
   const prompted = async () => {
@@ -165,6 +182,20 @@ test("Ctrl-C at the prompt changes nothing, and a request that appears there cha
   assert.equal(await overtaken.status, 1);
   assert.match(overtaken.screen, /plan-changed/);
   assert.deepEqual(await shop.names("OpsRequest"), ["restart"]);
+});
+
+test("a request that runs to its end while the last plan is read changes the plan", async (t) => {
+  const shop = await world.scenario("torn");
+  let lists = 0;
+  const proxy = await faultyProxy(t, sandbox, async (call) => {
+    if (call.method === "GET" && call.path.endsWith("/opsrequests") && (lists += 1) === 2) {
+      const quick = request("quick", shrink(1), {}, { namespace: "torn" });
+      await shop.client.createWithStatus({ ...quick, status: { phase: "Succeed" } });
+    }
+    await call.pass();
+  });
+  assert.match((await sandbox.podplan(applyingNow(shop, generated()), proxy)).stderr, /plan-changed/);
+  assert.deepEqual(await shop.names("OpsRequest"), ["quick"]);
 });
 
 /** Holds the calls that `isHeld` picks until there are two, so that both commands are at the same point. */

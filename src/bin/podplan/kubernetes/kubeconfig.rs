@@ -31,7 +31,8 @@ pub fn load(file: Option<&Path>, context: Option<&str>) -> anyhow::Result<Contex
         (None, Some(listed)) => std::env::split_paths(listed).collect(),
         (None, None) => std::env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
     };
-    paths.retain(|path| file.is_some() || path.try_exists().unwrap_or(true));
+    // A pod's user may not even look into the home folder.
+    paths.retain(|path| file.is_some() || path.try_exists().unwrap_or(listed.is_some()));
     if paths.is_empty() {
         // A kubeconfig that was asked for never falls back to another cluster.
         match listed {

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::kubeconfig::Context;
 use super::proxy::Route;
+use super::transport::waiting_for;
 use super::{now, oidc};
 
 /// The kubelet replaces a service account's token well before it expires.
@@ -67,7 +68,8 @@ impl Login {
             }
             expiry = now().as_second() + REREAD_TOKEN_FILE_SECONDS;
         } else if let Some(plugin) = plugin.filter(|_| token.is_empty() && !has_certificate) {
-            let status = tokio::task::spawn_blocking(move || run(&plugin)).await??;
+            let awaited = title(plugin.command.as_deref().unwrap_or_default());
+            let status = waiting_for(|| awaited, tokio::task::spawn_blocking(move || run(&plugin))).await??;
             let encoded = |field: &str| status[field].as_str().map(|pem| BASE64_STANDARD.encode(pem));
             user.client_certificate_data = encoded("clientCertificateData");
             user.client_key_data = encoded("clientKeyData").map(Into::into);
@@ -82,10 +84,14 @@ impl Login {
     }
 }
 
+fn title(program: &str) -> String {
+    format!("the credential plugin `{program}`")
+}
+
 /// Runs an exec plugin, and returns the `status` of its ExecCredential.
 fn run(plugin: &ExecConfig) -> anyhow::Result<Value> {
     let program = plugin.command.as_deref().context("the kubeconfig's `exec` has no `command`")?;
-    let title = format!("the credential plugin `{program}`");
+    let title = title(program);
     let is_interactive = plugin.interactive_mode != Some(ExecInteractiveMode::Never) && stdin().is_terminal();
     ensure!(
         is_interactive || plugin.interactive_mode != Some(ExecInteractiveMode::Always),

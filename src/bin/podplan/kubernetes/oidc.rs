@@ -17,6 +17,7 @@ use tracing::warn;
 
 use super::kubeconfig::{UserEntry, certificates};
 use super::proxy::Route;
+use super::transport::waiting_for;
 use super::{now, root_cause};
 
 /// So that a token does not expire on its way.
@@ -29,7 +30,8 @@ type Settings = HashMap<String, String>;
 /// A valid ID token, and the Unix time until which to use it. New tokens are saved with `user`.
 pub async fn id_token(settings: &mut Settings, user: Option<&UserEntry>) -> anyhow::Result<(String, i64)> {
     if expiry(setting(settings, "id-token")) <= now().as_second() {
-        let reply = tokio::time::timeout(ISSUER_TIMEOUT, refresh(settings)).await;
+        let reply = tokio::time::timeout(ISSUER_TIMEOUT, refresh(settings));
+        let reply = waiting_for(|| "the OIDC issuer".to_owned(), reply).await;
         let reply = reply.unwrap_or_else(|_| Err(anyhow!("the issuer does not answer")));
         let reply = reply.context("the OIDC token has expired and cannot be refreshed; log in again")?;
         for (key, field) in [("id-token", "id_token"), ("refresh-token", "refresh_token")] {

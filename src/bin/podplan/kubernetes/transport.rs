@@ -62,6 +62,16 @@ pub fn client(login: Login, deadline: Duration, namespace: String) -> Client {
     Client::new(tower::service_fn(move |request| transport.clone().call(request)), namespace)
 }
 
+/// Says what is `awaited` if `work` is slow.
+pub async fn waiting_for<T>(awaited: impl FnOnce() -> String, work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    if let Ok(result) = timeout(SLOW_AFTER, &mut work).await {
+        return result;
+    }
+    warn!("still waiting for {}", awaited());
+    work.await
+}
+
 struct Transport {
     login: Mutex<Login>,
     route: Route,
@@ -75,15 +85,8 @@ impl Transport {
         let client = client.map_err(|error| Unanswered::NoCredentials(format!("{error:#}")))?;
         let (head, body) = request.into_parts();
         let body = body.collect_bytes().await.map_err(|error| self.broken(&error))?;
-        let mention_slowness = async {
-            sleep(SLOW_AFTER).await;
-            warn!("still waiting for the API server to answer {}{}", title(&head), self.route);
-            std::future::pending().await
-        };
-        let reply = tokio::select! {
-            reply = timeout(self.deadline, self.try_often(&client, &head, &body)) => reply,
-            never = mention_slowness => never,
-        };
+        let awaited = || format!("the API server to answer {}{}", title(&head), self.route);
+        let reply = waiting_for(awaited, timeout(self.deadline, self.try_often(&client, &head, &body))).await;
         let reply = reply.map_err(|_| Unanswered::TimedOut(self.deadline, self.route.to_string()))??;
         if reply.status() == StatusCode::UNAUTHORIZED {
             self.login.lock().await.forget();

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, stdin};
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use podplan::api::{Kind, name_of, text};
+use podplan::api::{Kind, cluster_of, name_of, text};
 use podplan::diagnostic::wording::listed;
 use podplan::plan::Plan;
 use podplan::{Code, Diagnostic, Input, Report, Severity};
@@ -61,12 +61,14 @@ impl Planned {
                 .collect();
             (report.ok, said, done)
         }
+        // One that has ended counts too: it may have run after the Cluster was read.
+        let ended =
+            self.other_requests.iter().flatten().filter(|other| self.cluster(cluster_of(other)).is_some());
+        let mut requests = self.objects(Kind::OpsRequest).chain(ended);
         let known = shown.known_requests();
         answer(&shown.report) == answer(&self.report)
             && known.is_some() == self.other_requests.is_some()
-            && known.is_none_or(|known| {
-                self.objects(Kind::OpsRequest).all(|request| known.contains(&uid(request)))
-            })
+            && known.is_none_or(|known| requests.all(|request| known.contains(&uid(request))))
     }
 
     fn objects(&self, kind: Kind) -> impl Iterator<Item = &Value> {
