@@ -59,9 +59,9 @@ class Call {
     reply.pipe(this.response);
   }
 
-  /** Lets the API server carry it out, and keeps the reply. */
+  /** Lets the API server carry it out, and withholds the reply. */
   async carryOut() {
-    return this.isWatch ? undefined : JSON.parse(await buffer(await this.#send()));
+    if (!this.isWatch) await buffer(await this.#send());
   }
 
   answer(code, body = { kind: "Status", apiVersion: "v1", status: "Failure", code, message: `injected ${code}` }) {
