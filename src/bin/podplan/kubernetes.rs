@@ -21,7 +21,7 @@ use kube::api::{Api, ApiResource, DynamicObject};
 pub use self::connection::Connection;
 pub use self::object::{MAX_DEPTH, Object};
 pub use self::pages::Pages;
-pub use self::releases::installed_releases;
+pub use self::releases::{installed_releases, permitted_releases};
 pub use self::service::{Logs, termination};
 pub use self::transport::{is_timeout, is_transient, repeatable};
 pub use self::watch::watch;
@@ -81,6 +81,9 @@ impl Kind {
     pub const POD: Self = Self::new("", "v1", "Pod", "pods");
     pub const CONFIG_MAP: Self = Self::new("", "v1", "ConfigMap", "configmaps");
     pub const EVENT: Self = Self::new("", "v1", "Event", "events");
+    pub const ACCESS_REVIEW: Self =
+        Self::new("authorization.k8s.io", "v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")
+            .cluster_wide();
     pub const LEASE: Self = Self::new("coordination.k8s.io", "v1", "Lease", "leases");
 
     /// A namespaced kind.
@@ -162,6 +165,12 @@ impl Kind {
 
 fn root_cause<'e>(error: &'e (dyn std::error::Error + 'static)) -> &'e (dyn std::error::Error + 'static) {
     error.source().map_or(error, root_cause)
+}
+
+/// The object that asks whether the caller has a right.
+pub fn access_review(right: &serde_json::Value) -> serde_json::Value {
+    let kind = Kind::ACCESS_REVIEW;
+    serde_json::json!({"apiVersion": kind.api_version(), "kind": kind.kind, "spec": {"resourceAttributes": right}})
 }
 
 /// The HTTP status of a refusal by the API server.

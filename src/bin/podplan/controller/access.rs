@@ -8,11 +8,7 @@ use tracing::warn;
 
 use super::api::{Api, Call, kind_of};
 use super::cache::WATCHED;
-use crate::kubernetes::{Kind, is_missing_kind};
-
-const REVIEW: Kind =
-    Kind::new("authorization.k8s.io", "v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews")
-        .cluster_wide();
+use crate::kubernetes::{Kind, access_review, is_missing_kind};
 
 struct Need<'a> {
     kind: Kind,
@@ -121,9 +117,11 @@ impl Need<'_> {
             "namespace": self.namespace,
             "name": self.name,
         });
-        let review = json!({"apiVersion": REVIEW.api_version(), "kind": REVIEW.kind, "spec": {"resourceAttributes": attributes}});
-        let reply =
-            api.call(REVIEW, "", "", Call::Create(&review)).await.map_err(|failure| failure.explain())?;
+        let review = access_review(&attributes);
+        let reply = api
+            .call(Kind::ACCESS_REVIEW, "", "", Call::Create(&review))
+            .await
+            .map_err(|failure| failure.explain())?;
         Ok(reply.value.is_some_and(|reply| reply["status"]["allowed"] == true))
     }
 

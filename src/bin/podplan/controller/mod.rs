@@ -35,7 +35,7 @@ use self::events::{Outbox, Recorder};
 use self::lease::Election;
 use self::metrics::Metrics;
 use self::queue::Queue;
-use crate::kubernetes::{self, Connection, Kind, is_out_of_reach, now};
+use crate::kubernetes::{self, Connection, Kind, is_missing_kind, is_out_of_reach, now};
 use crate::store;
 
 /// How long a shutdown waits for steps under way and unsent events, and then again for the Lease.
@@ -194,7 +194,8 @@ impl Controller {
                     }
                 }
                 Err((verb, error)) if OPTIONAL.contains(&kind) && is_out_of_reach(&error) => {
-                    if self.unlisted.borrow().contains(&kind) {
+                    // Where the CRD is missing, there is nothing to miss.
+                    if self.unlisted.borrow().contains(&kind) && !is_missing_kind(&error) {
                         warn!(error = %kind.explain(verb, &error), "going on without this kind");
                     }
                     settle();

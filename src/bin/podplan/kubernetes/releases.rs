@@ -2,10 +2,11 @@
 
 use anyhow::anyhow;
 use kube::Client;
-use kube::api::ListParams;
+use kube::api::{ListParams, PostParams};
 use podplan::Release;
+use serde_json::{Value, json};
 
-use super::{APPS, Kind, Object, is_out_of_reach, root_cause};
+use super::{APPS, Kind, Object, access_review, is_out_of_reach, root_cause};
 
 /// Where the chart's instructions put the operator.
 const USUAL_NAMESPACE: &str = "kb-system";
@@ -22,7 +23,20 @@ pub async fn installed_releases(client: &Client) -> anyhow::Result<Vec<Release>>
     Ok(releases)
 }
 
-async fn operators(client: &Client) -> anyhow::Result<Vec<serde_json::Value>> {
+/// The same, for a server that asks again and again: it makes no call that an audit log would show as forbidden.
+pub async fn permitted_releases(client: &Client) -> anyhow::Result<Vec<Release>> {
+    let right =
+        json!({"group": "apps", "resource": "deployments", "verb": "list", "namespace": USUAL_NAMESPACE});
+    let calls = Kind::ACCESS_REVIEW.calls("");
+    let question = calls.create(&PostParams::default(), access_review(&right).to_string().into_bytes())?;
+    let answer = client.request::<Value>(question).await;
+    if answer.is_ok_and(|answer| answer["status"]["allowed"] == false) {
+        return Ok(of_crds(client).await?.into_iter().collect());
+    }
+    installed_releases(client).await
+}
+
+async fn operators(client: &Client) -> anyhow::Result<Vec<Value>> {
     let kind = Kind::new("apps", "v1", "Deployment", "deployments");
     let labelled = ListParams::default().labels(Release::OPERATOR_SELECTOR);
     let everywhere = kube::Api::<Object>::all_with(client.clone(), &kind.resource());

@@ -123,7 +123,7 @@ impl Watches {
 async fn follow_releases(client: Client, found: watch::Sender<Vec<Release>>) {
     loop {
         let known = found.borrow().clone();
-        let releases = kubernetes::installed_releases(&client).await.unwrap_or_else(|error| {
+        let releases = kubernetes::permitted_releases(&client).await.unwrap_or_else(|error| {
             warn!("cannot tell which KubeBlocks is installed: {error:#}");
             known.clone()
         });
