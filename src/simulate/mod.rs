@@ -57,8 +57,8 @@ const MAX_CHANGES: usize = 100;
 pub fn simulate(input: &Input, options: &SimulateOptions) -> Simulation {
     let mut settings = Settings::new(Mode::Exclusive);
     (settings.deny, settings.allow) = (options.deny.clone(), options.allow.clone());
-    let report =
-        plan(input, &Options { deny: settings.denied(), allow: options.allow.clone(), ..Options::default() });
+    let (deny, allow) = (settings.denied(), options.allow.clone());
+    let report = plan(input, &Options { deny, allow, release: options.release, ..Options::default() });
     let mut simulation = Simulation { version: 1, diagnostics: report.diagnostics, ..Simulation::default() };
     if input
         .objects()

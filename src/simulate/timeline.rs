@@ -24,6 +24,9 @@ pub struct SimulateOptions {
     pub deny: Vec<String>,
     /// Hazard codes to silence.
     pub allow: Vec<String>,
+    /// The release of KubeBlocks that the changes are planned for, such as `1.0`, `0.9.5` or `main`.
+    #[cfg_attr(feature = "wasm", tsify(type = "string"))]
+    pub release: Option<crate::Release>,
 }
 
 /// What happened when the changes were carried out.

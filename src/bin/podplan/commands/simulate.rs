@@ -50,6 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     (options.fail_pods, options.fail_restore) = (args.fail_pod, args.fail_restore);
     (options.cancel_at, options.second_at) = (args.cancel_at, args.second_at);
     (options.deny, options.allow) = (args.policy.deny, args.policy.allow);
+    options.release = args.policy.release;
     if let Some(path) = args.second {
         let second = FileArgs::of(vec![path]).read();
         if !second.is_readable() {
