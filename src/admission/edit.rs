@@ -3,10 +3,10 @@
 use super::state::Surroundings;
 use super::verdict::Examination;
 use super::{Reference, Review, State};
-use crate::Options;
 use crate::api::{Cluster, Component, Kind, OpsRequest, Ordinals, Phase, WorkloadSpec};
 use crate::diagnostic::Code;
-use crate::plan::{Counts, derive};
+use crate::plan::{Counts, derive_for};
+use crate::{Options, Release};
 
 /// Requests of these types make KubeBlocks change replicas in ways that podplan does not predict.
 const RESIZING_TYPES: [&str; 3] = ["Stop", "Start", "RebuildInstance"];
@@ -54,7 +54,12 @@ fn asks_for(request: &OpsRequest, cluster: &Cluster, written: &Component) -> boo
         return false;
     };
     let is_written = |component: &Component| Counts::from(component) == Counts::from(written);
-    let leads_there = |base: &Component| derive(cluster, base, entry).is_ok_and(|target| is_written(&target));
+    // Whichever release carries it out, the write is not the user's.
+    let leads_there = |base: &Component| {
+        Release::NEWEST
+            .iter()
+            .any(|release| derive_for(*release, cluster, base, entry).is_ok_and(|target| is_written(&target)))
+    };
     let recorded = request.snapshot(&written.name).map(|snapshot| snapshot.restoring(present));
     let is_rolling_back = request.cancel || request.phase == Some(Phase::Cancelling);
     let may_take_snapshot = !matches!(request.phase, Some(Phase::Running | Phase::Cancelling));

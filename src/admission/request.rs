@@ -3,14 +3,13 @@
 use serde_json::Value;
 
 use super::review::name_of;
-use super::state::{Surroundings, as_change, at_rest, remove, set_phase};
+use super::state::{Surroundings, remove};
 use super::verdict::Examination;
 use super::{Reference, Review, State};
 use crate::Options;
-use crate::api::{Cluster, Kind, OpsRequest, Phase, QUEUE_CAPACITY};
-use crate::diagnostic::wording::{listed, quoted};
-use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
-use crate::plan::Plan;
+use crate::api::{Cluster, Kind, OpsRequest, Phase, blockers};
+use crate::diagnostic::wording::quoted;
+use crate::diagnostic::{Code, Diagnostic};
 
 /// Whether the write creates a scaling request or changes what one asks for. The CRD stops a change
 /// of `horizontalScaling`, but not its removal followed by another list.
@@ -109,33 +108,13 @@ fn on_cluster(
     surroundings: &Surroundings,
 ) -> Examination {
     let view = Cluster::read(cluster, None);
-    let mut cluster = cluster.clone();
-    let mut plan = surroundings.plan_now(&cluster, change);
-    let mut advice = Vec::new();
-
-    let wrong_phase =
-        find(&plan, Code::CLUSTER_PHASE_NOT_ALLOWED).filter(|_| request.precondition_deadline_seconds > 0);
-    let waits_for_phase = wrong_phase.is_some();
-    if let Some(wrong_phase) = wrong_phase {
-        let seconds = request.precondition_deadline_seconds;
-        let help = format!("The request waits up to {seconds} s for another phase, and fails after that.");
-        advice.push(Diagnostic::new(wrong_phase.code, &wrong_phase.message, help));
-        set_phase(&mut cluster, "Running");
-        plan = surroundings.plan_now(&cluster, change);
-    }
-
-    let is_queued = takes_its_turn(request) && is_busy(&view);
-    let ahead = if takes_its_turn(request) { unapplied(&view, surroundings) } else { Vec::new() };
-    if !ahead.is_empty() && find(&plan, Code::QUEUE_FULL).is_none() {
-        let start = if is_queued { at_rest(&cluster) } else { cluster };
-        let changes = ahead.iter().map(|earlier| as_change(earlier)).chain([change.clone()]);
-        let later = surroundings.plan([start].into_iter().chain(changes));
-        let names: Vec<_> = ahead.iter().map(|earlier| name_of(earlier)).collect();
-        plan = weigh(plan, later, &listed(&names), &mut advice);
-    }
-
-    let mut findings = Examination { advice, ..Examination::from(plan) };
-    if waits_for_phase || is_queued {
+    let mut findings = Examination::from(surroundings.plan_now(cluster, change));
+    let mut found = findings.diagnostics.iter().chain(&findings.advice);
+    let waits = found.any(|found| {
+        found.code == Code::WAITS_IN_QUEUE
+            || (found.code == Code::CLUSTER_PHASE_NOT_ALLOWED && request.precondition_deadline_seconds > 0)
+    });
+    if waits || !blockers(view.queue.as_deref().unwrap_or_default(), request).is_empty() {
         findings.excuse(|code| code == Code::BACKUP_NOT_FOUND || code == Code::BACKUP_NOT_COMPLETED);
     }
     // A Cluster that KubeBlocks has not seen yet may have come in one apply with its definitions.
@@ -143,64 +122,4 @@ fn on_cluster(
         findings.excuse(|code| code == Code::DEFINITION_NOT_FOUND);
     }
     findings
-}
-
-fn find(plan: &Plan, code: Code) -> Option<&Diagnostic> {
-    plan.diagnostics.iter().find(|diagnostic| diagnostic.code == code)
-}
-
-fn is_busy(cluster: &Cluster) -> bool {
-    cluster.queue.iter().flatten().any(|entry| !entry.queues_by_itself)
-}
-
-fn takes_its_turn(request: &OpsRequest) -> bool {
-    !request.force || request.enqueue_on_force
-}
-
-/// The scaling requests that have yet to write to the Cluster, in the order in which they will.
-fn unapplied<'s>(cluster: &Cluster, surroundings: &'s Surroundings) -> Vec<&'s Value> {
-    let is_unapplied = |stored: &&Value| {
-        let request = OpsRequest::read(stored, None);
-        let is_at_snapshot = || cluster.at_snapshot(&request).components() == cluster.components();
-        request.is_scaling && !request.cancel && request.phase != Some(Phase::Cancelling) && is_at_snapshot()
-    };
-    let mut requests: Vec<_> =
-        surroundings.requests.iter().map(|request| &**request).filter(is_unapplied).collect();
-    let place =
-        |request: &Value| cluster.queue.iter().flatten().position(|entry| entry.name == name_of(request));
-    requests.sort_by_key(|request| place(request).unwrap_or(usize::MAX));
-    requests.truncate(QUEUE_CAPACITY);
-    requests
-}
-
-/// Joins the plan for today with the plan for after the requests ahead. Those may fail or be
-/// cancelled, so only what both refuse is refused.
-fn weigh(mut now: Plan, mut later: Plan, ahead: &str, advice: &mut Vec<Diagnostic>) -> Plan {
-    let say_when = |diagnostic: &mut Diagnostic, when: &str| {
-        diagnostic.message = format!("{when} {ahead}: {}", diagnostic.message);
-    };
-    match (has_errors(&now.diagnostics), has_errors(&later.diagnostics)) {
-        (true, true) => now,
-        (true, false) => {
-            for mut refusal in now.diagnostics.into_iter().filter(Diagnostic::is_error) {
-                say_when(&mut refusal, "unless it is checked after");
-                refusal.help = format!(
-                    "KubeBlocks checks counts while a request waits; to be safe, create this one after {ahead}."
-                );
-                advice.push(refusal);
-            }
-            later
-        }
-        (false, _) => {
-            later.diagnostics.retain(|found| {
-                found.severity != Severity::Note
-                    && now.diagnostics.iter().all(|known| known.message != found.message)
-            });
-            for mut diagnostic in later.diagnostics {
-                say_when(&mut diagnostic, "after");
-                if diagnostic.is_error() { &mut *advice } else { &mut now.diagnostics }.push(diagnostic);
-            }
-            now
-        }
-    }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::review::name_of;
-use crate::api::{Cluster, Definition, Kind, OpsRequest, Phase, items, keys};
+use crate::api::{Cluster, Definition, Kind, OpsRequest, Phase, items};
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::plan::Plan;
 use crate::{Input, Options};
@@ -117,23 +117,7 @@ pub fn as_present_state(mut request: Value) -> Value {
     request
 }
 
-/// A stored request as it was when it was new.
-pub(super) fn as_change(request: &Value) -> Value {
-    let mut request = request.clone();
-    remove(&mut request, "", "status");
-    remove(&mut request, "/spec", "cancel");
-    request
-}
-
-/// The Cluster once nothing runs on it and nothing waits.
-pub(super) fn at_rest(cluster: &Value) -> Value {
-    let mut cluster = cluster.clone();
-    set_phase(&mut cluster, "Running");
-    remove(&mut cluster, "/metadata/annotations", keys::QUEUE);
-    cluster
-}
-
-pub(super) fn set_phase(object: &mut Value, phase: &str) {
+fn set_phase(object: &mut Value, phase: &str) {
     let Some(fields) = object.as_object_mut() else { return };
     match fields.get_mut("status").and_then(Value::as_object_mut) {
         Some(status) => status.insert("phase".into(), phase.into()),
@@ -209,7 +193,7 @@ impl Surroundings {
             requests,
             named,
             objects,
-            options: Options { complete, installed: state.installed(), ..options },
+            options: Options { complete, is_patient: true, installed: state.installed(), ..options },
         }
     }
 

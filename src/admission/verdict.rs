@@ -35,6 +35,7 @@ impl From<Plan> for Examination {
     fn from(plan: Plan) -> Self {
         Self {
             diagnostics: plan.diagnostics,
+            advice: plan.lifted,
             components: plan.components,
             unjudged: plan.unjudged,
             ..Self::default()

@@ -3,10 +3,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::meta::{is_legacy, is_stored, items, text, unserved_version};
-use super::{Component, Faults, Kind, Member, Meta, OpsRequest, QueueEntry, read_queue};
+use super::meta::{LEGACY_API, annotation, is_legacy, is_stored, items, text, unserved_version};
+use super::{Component, Faults, Kind, Member, Meta, OpsRequest, QueueEntry, Topology, keys, read_queue};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::release::Release;
 
 /// A KubeBlocks Cluster of either API version.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +29,15 @@ pub struct Cluster {
     pub managed_by: Option<&'static str>,
     /// What is wrong with it outside its components.
     pub faults: Vec<Diagnostic>,
+    /// The ClusterDefinition that it names, and its topology there.
+    pub(crate) definition: Option<String>,
+    pub(crate) topology: Option<String>,
+    /// Whether it is one for the operator of 0.9 or before, by its `apiVersion` or by annotation.
+    pub(crate) needs_old_operator: bool,
+    /// The release that its annotation records.
+    pub(crate) release: Option<Release>,
+    /// The components whose pods all vote, if its annotation says.
+    pub(crate) voters: Option<Vec<String>>,
     components: Vec<Arc<Component>>,
     positions: Arc<IndexMap<String, usize>>,
     members: Arc<IndexMap<String, Vec<Member>>>,
@@ -49,7 +59,15 @@ impl Cluster {
             .map(|field| (field, false))
             .chain(sharded.items().map(|field| (field, true)))
             .collect();
+        let named = |key: &str| spec.value()[key].as_str().filter(|name| !name.is_empty()).map(str::to_owned);
         let mut cluster = Self {
+            definition: named("clusterDef").or_else(|| named("clusterDefinitionRef")),
+            topology: named("topology"),
+            needs_old_operator: is_legacy(object)
+                || annotation(object, keys::API_VERSION) == Some(LEGACY_API),
+            release: annotation(object, keys::RELEASE).and_then(|release| release.parse().ok()),
+            voters: annotation(object, keys::VOTERS)
+                .map(|names| names.split(',').map(|name| name.trim().to_owned()).collect()),
             meta: Meta::read(&root, document),
             is_legacy: is_legacy(object),
             is_stored: is_stored(object),
@@ -120,8 +138,28 @@ impl Cluster {
     pub fn take_spec(&mut self, edited: &Cluster) {
         self.meta.document = edited.meta.document;
         self.faults.clone_from(&edited.faults);
+        self.voters = edited.voters.clone().or(self.voters.take());
         self.components.clone_from(&edited.components);
         self.positions = edited.positions.clone();
+    }
+
+    /// Gives each part that names no definition the one that the topology has for it.
+    pub(crate) fn follow(&mut self, topology: &Topology) {
+        for component in &mut self.components {
+            let Some(part) = topology.part(&component.name, component.sharding.is_some()) else { continue };
+            let component = Arc::make_mut(component);
+            let own = component
+                .sharding
+                .as_mut()
+                .map_or(&mut component.definition, |sharding| &mut sharding.definition);
+            *own = own.take().or_else(|| part.definition.clone());
+        }
+    }
+
+    /// Adds a component that the spec does not list.
+    pub(crate) fn add_component(&mut self, component: Component) {
+        Arc::make_mut(&mut self.positions).insert(component.name.clone(), self.components.len());
+        self.components.push(Arc::new(component));
     }
 
     /// The Cluster as it was when the request took its snapshot.

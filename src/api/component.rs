@@ -41,6 +41,8 @@ pub struct ClaimTemplate {
     pub name_prefix: Option<String>,
     /// The storage that it requests.
     pub size: Option<Quantity>,
+    pub(crate) class: Option<String>,
+    pub(crate) access_modes: Value,
 }
 
 /// An instance template: a named group of pods within a component.
@@ -141,6 +143,8 @@ pub struct Component {
     pub retains_when_deleted: bool,
     /// Whether it is stopped, and so has no pods.
     pub is_stopped: bool,
+    /// Its index in the Cluster's list; `None` if only the topology has it.
+    pub(crate) index: Option<usize>,
     /// What is wrong with the fields above.
     pub faults: Vec<Diagnostic>,
 }
@@ -205,6 +209,8 @@ impl ClaimTemplate {
                     .or(value["annotations"][keys::PVC_NAME_PREFIX].as_str())
                     .map(str::to_owned),
                 size: Quantity::read(&value["spec"]["resources"]["requests"]["storage"]),
+                class: value["spec"]["storageClassName"].as_str().map(str::to_owned),
+                access_modes: value["spec"]["accessModes"].clone(),
             }
         };
         field.items().map(read).collect()
@@ -268,6 +274,15 @@ impl Shape {
     /// The template of that name.
     pub fn template(&self, name: &str) -> Option<&Template> {
         self.templates.iter().find(|template| &*template.name == name)
+    }
+
+    /// Its offline names that `other` lacks.
+    pub(crate) fn offline_unlike(&self, other: &Shape) -> Vec<Arc<str>> {
+        if Arc::ptr_eq(&self.offline, &other.offline) {
+            return Vec::new();
+        }
+        let others: IndexSet<&str> = other.offline.iter().map(|name| &**name).collect();
+        self.offline.iter().filter(|name| !others.contains(&***name)).cloned().collect()
     }
 
     /// The replicas that the templates take together.
@@ -335,6 +350,7 @@ impl Component {
         Self {
             name: field.get("name").name().unwrap_or_default().to_owned(),
             path: field.path(),
+            index: Some(field.index()),
             spec: WorkloadSpec {
                 shape: Shape::read(field),
                 ordinals: Ordinals::read(&field.get("ordinals")),
@@ -369,9 +385,36 @@ impl Component {
         Self {
             name: field.get("name").required_name().to_owned(),
             path: field.path(),
+            index: Some(field.index()),
             sharding: Some(sharding),
             ..Self::read(&field.get("template"))
         }
+    }
+
+    /// What a topology makes of it once the Cluster no longer lists it.
+    pub(crate) fn blank(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            path: "spec".to_owned(),
+            sharding: self
+                .sharding
+                .as_ref()
+                .map(|sharding| Sharding { definition: sharding.definition.clone(), ..Sharding::default() }),
+            definition: self.definition.clone(),
+            service_version: self.service_version.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Its item in the object of the Cluster that it was read from, or null.
+    pub(crate) fn written<'v>(&self, cluster: &'v Value) -> &'v Value {
+        let spec = &cluster["spec"];
+        let list = match &spec["shardings"] {
+            _ if self.sharding.is_none() => &spec["componentSpecs"],
+            Value::Null => &spec["shardingSpecs"],
+            shardings => shardings,
+        };
+        self.index.map_or(&Value::Null, |index| &list[index])
     }
 
     /// The shard count of a sharding.

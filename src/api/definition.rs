@@ -1,5 +1,6 @@
 use serde_json::Value;
 
+use super::Behaviour;
 use super::meta::items;
 
 /// The fewest and the most replicas or shards.
@@ -35,21 +36,39 @@ pub struct Role {
     pub leads: bool,
     /// Whether its holders form the quorum.
     pub votes: bool,
+    /// Holders of a role with a lower one are updated first. A pod without a role has 0.
+    pub(crate) priority: i64,
 }
 
 impl Role {
     /// A role that nothing declares, and so is not known to vote.
     pub(crate) fn new(name: &str, leads: bool) -> Self {
-        Self { name: name.to_owned(), leads, votes: false }
+        Self { name: name.to_owned(), leads, votes: false, priority: leads.into() }
+    }
+
+    /// A role that an older status describes.
+    pub(super) fn described(name: String, leads: bool, votes: bool) -> Self {
+        Self { name, leads, votes, priority: older_priority(leads, votes, true) }
     }
 
     /// Reads a role as any release spells it.
     pub(super) fn read(role: &Value) -> Self {
         let any = |keys: &[&str]| keys.iter().any(|key| role[key] == true);
+        let (leads, votes) =
+            (any(&["writable", "isLeader"]), any(&["participatesInQuorum", "votable", "canVote"]));
+        let is_older = ["writable", "isLeader", "votable", "canVote", "serviceable"]
+            .iter()
+            .any(|key| role[key].is_boolean());
+        let serves = any(&["serviceable"]) || role["accessMode"].as_str().is_some_and(|mode| mode != "None");
         Self {
             name: role["name"].as_str().unwrap_or_default().to_ascii_lowercase(),
-            leads: any(&["writable", "isLeader"]),
-            votes: any(&["participatesInQuorum", "votable", "canVote"]),
+            leads,
+            votes,
+            priority: if is_older {
+                older_priority(leads, votes, serves)
+            } else {
+                role["updatePriority"].as_i64().unwrap_or(0)
+            },
         }
     }
 
@@ -71,6 +90,15 @@ impl Role {
     }
 }
 
+/// Before 1.0 the order of an update follows from what a role does.
+fn older_priority(leads: bool, votes: bool, serves: bool) -> i64 {
+    match (leads, votes) {
+        (true, _) => 4,
+        (false, true) => 2 + i64::from(serves),
+        (false, false) => 1,
+    }
+}
+
 /// A ComponentDefinition or a ShardingDefinition.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -87,6 +115,7 @@ pub struct Definition {
     pub service_version: Option<String>,
     /// For a ShardingDefinition, the ComponentDefinition of its shards.
     pub component_definition: Option<String>,
+    pub(crate) behaviour: Behaviour,
 }
 
 impl Definition {
@@ -101,6 +130,7 @@ impl Definition {
             has_member_leave: spec["lifecycleActions"]["memberLeave"].is_object(),
             service_version: spec["serviceVersion"].as_str().map(str::to_owned),
             component_definition: spec["template"]["compDef"].as_str().map(str::to_owned),
+            behaviour: Behaviour::read(spec),
         }
     }
 }

@@ -230,17 +230,12 @@ impl Entry {
 
 /// The `scaleIn` and `scaleOut` that lead from one shape to another, with every count stated.
 pub(crate) fn sides_between(workload: &str, before: &Shape, after: &Shape) -> [Side; 2] {
-    let only_in = |one: &Shape, other: &Shape| {
-        let mut others: Vec<&str> = other.offline.iter().map(|name| &**name).collect();
-        others.sort();
-        one.offline.iter().filter(|name| others.binary_search(&&***name).is_err()).cloned().collect()
-    };
     let (kept, added): (Vec<_>, _) =
         after.templates.iter().cloned().partition(|template| before.template(&template.name).is_some());
     let flat = FlatCounts {
         count: Some(Count::Total(after.replicas)),
-        to_offline: only_in(after, before),
-        to_online: only_in(before, after),
+        to_offline: after.offline_unlike(before),
+        to_online: before.offline_unlike(after),
         added,
         changed: kept
             .into_iter()

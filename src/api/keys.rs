@@ -26,3 +26,19 @@ pub const PVC_NAME_PREFIX: &str = "apps.kubeblocks.io/pvc-name-prefix";
 pub(crate) const RESTORING: &str = "Restore Data In Progress";
 /// Its message once its counts are written after a restore. KubeBlocks reads it as state.
 pub(crate) const RESTORED: &str = "Restore Data Completed";
+/// Annotation on a Cluster: the API version whose operator runs it, while two are installed.
+pub const API_VERSION: &str = "kubeblocks.io/crd-api-version";
+/// Annotation on a component's pods: a new value restarts them.
+pub const RESTART: &str = "kubeblocks.io/restart";
+/// Annotation on a Cluster: the components that use the host's network.
+pub const HOST_NETWORK: &str = "kubeblocks.io/host-network";
+/// Label on a Backup: `retain` kept it from a `WipeOut` before 0.9.2.
+pub const BACKUP_PROTECTION: &str = "kubeblocks.io/backup-protection";
+/// Label on a Backup: `Full`, `Incremental` or `Continuous`.
+pub const BACKUP_TYPE: &str = "dataprotection.kubeblocks.io/backup-type";
+/// Annotation on a StorageClass: `true` on the one that claims get by default.
+pub const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
+/// Annotation on a Cluster, for podplan: the components whose pods all vote, separated by commas.
+pub const VOTERS: &str = "podplan.io/voters";
+/// Annotation on a Cluster, for podplan: the release that runs it, as a snapshot records it.
+pub const RELEASE: &str = "podplan.io/release";

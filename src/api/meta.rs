@@ -20,6 +20,8 @@ pub enum Kind {
     Backup,
     ClusterDefinition,
     ComponentVersion,
+    StorageClass,
+    PersistentVolume,
 }
 
 impl Kind {
@@ -36,6 +38,8 @@ impl Kind {
         Kind::Backup,
         Kind::ClusterDefinition,
         Kind::ComponentVersion,
+        Kind::StorageClass,
+        Kind::PersistentVolume,
     ];
 
     /// The kind of an object. Other projects' Clusters and Backups have none.
@@ -44,7 +48,8 @@ impl Kind {
         let kind = *Self::ALL.iter().find(|kind| kind.as_str() == name)?;
         let api_version = object.get("apiVersion")?.as_str()?;
         let is_ours = match kind {
-            Kind::Pod | Kind::PersistentVolumeClaim => api_version == "v1",
+            Kind::Pod | Kind::PersistentVolumeClaim | Kind::PersistentVolume => api_version == "v1",
+            Kind::StorageClass => api_version == "storage.k8s.io/v1",
             _ => api_version.split('/').next().is_some_and(|group| group.ends_with(".kubeblocks.io")),
         };
         is_ours.then_some(kind)
@@ -54,6 +59,7 @@ impl Kind {
     pub fn is_cluster_wide(self) -> bool {
         use Kind::{ClusterDefinition, ComponentDefinition, ComponentVersion, ShardingDefinition};
         matches!(self, ComponentDefinition | ShardingDefinition | ClusterDefinition | ComponentVersion)
+            || matches!(self, Kind::StorageClass | Kind::PersistentVolume)
     }
 
     /// The value of the object's `kind`.
@@ -70,6 +76,8 @@ impl Kind {
             Kind::Backup => "Backup",
             Kind::ClusterDefinition => "ClusterDefinition",
             Kind::ComponentVersion => "ComponentVersion",
+            Kind::StorageClass => "StorageClass",
+            Kind::PersistentVolume => "PersistentVolume",
         }
     }
 }
@@ -87,6 +95,10 @@ pub struct Meta {
 }
 
 impl Meta {
+    pub(crate) fn can_be_in(&self, namespace: Option<&str>) -> bool {
+        super::can_share_namespace(self.namespace.as_deref(), namespace)
+    }
+
     pub(super) fn read(object: &Field, document: Option<usize>) -> Self {
         let metadata = object.get("metadata");
         Self {
@@ -97,7 +109,7 @@ impl Meta {
     }
 }
 
-const LEGACY_API: &str = "apps.kubeblocks.io/v1alpha1";
+pub(super) const LEGACY_API: &str = "apps.kubeblocks.io/v1alpha1";
 
 /// Whether the object is of the API that KubeBlocks 0.7 to 0.9 serve.
 pub(crate) fn is_legacy(object: &Value) -> bool {

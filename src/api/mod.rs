@@ -4,6 +4,8 @@
 //! Reading never fails: what is wrong with an object is kept in its `faults`.
 
 mod backup;
+mod behaviour;
+mod catalogue;
 mod cluster;
 mod component;
 mod decimal;
@@ -40,6 +42,8 @@ pub use queue::{QUEUE_CAPACITY, QueueEntry, read_queue, write_queue};
 pub use request::{OpsRequest, Phase, Snapshot};
 pub use write::{component_spec, restore_snapshot, take_snapshot, write_shape, write_shards};
 
+pub(crate) use behaviour::{Behaviour, MemberStrategy};
+pub(crate) use catalogue::{EngineVersion, StorageClass, Topology};
 pub(crate) use dialect::{count_by_group, group_of, sides_between};
 pub(crate) use entry::{is_label, is_template_name};
 pub(crate) use index::{Index, can_share_namespace};
@@ -49,4 +53,4 @@ pub(crate) use meta::{
 pub(crate) use observed::condition;
 pub(crate) use queue::{ACCEPTING_PHASES, blockers};
 pub(crate) use version::ApiVersion;
-pub(crate) use write::{field_at, write_field};
+pub(crate) use write::{component_spec_mut, field_at, write_field};

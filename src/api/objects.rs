@@ -1,7 +1,9 @@
 use serde_json::Value;
 
-use super::meta::{label, name_of, namespace_of};
+use super::meta::{label, name_of, namespace_of, text};
+use super::observed::workload_of;
 use super::{Backup, Claim, Cluster, Definition, Index, InstanceSet, Kind, OpsRequest, Pod, Shard, keys};
+use super::{EngineVersion, StorageClass, Topology};
 
 /// Every object that bears on a plan, read and indexed. In look-ups a missing namespace, on either
 /// side, matches any.
@@ -10,7 +12,7 @@ pub struct Objects {
     clusters: Vec<Cluster>,
     requests: Vec<OpsRequest>,
     stored_requests: Index<usize>,
-    requests_under_way: Index<usize>,
+    unfinished_requests: Index<usize>,
     component_definitions: Index<Definition>,
     sharding_definitions: Index<Definition>,
     instance_sets: Index<InstanceSet>,
@@ -18,7 +20,13 @@ pub struct Objects {
     pods: Index<Pod>,
     claims: Index<Claim>,
     claims_by_workload: Index<usize>,
+    claims_by_stem: Index<usize>,
     backups: Index<Backup>,
+    backups_by_cluster: Index<usize>,
+    topologies: Index<Vec<Topology>>,
+    engine_versions: Vec<EngineVersion>,
+    storage_classes: Index<StorageClass>,
+    reclaim_policies: Index<String>,
 }
 
 impl<'v> FromIterator<&'v Value> for Objects {
@@ -40,11 +48,11 @@ impl Objects {
             Kind::Cluster => self.clusters.push(Cluster::read(object, document)),
             Kind::OpsRequest => {
                 let request = OpsRequest::read(object, document);
-                if let Some(phase) = request.phase {
+                if request.phase.is_some() {
                     self.stored_requests.add(name, namespace, self.requests.len());
-                    if !phase.is_terminal() {
-                        self.requests_under_way.add(&request.cluster, namespace, self.requests.len());
-                    }
+                }
+                if request.phase.map_or(request.is_stored, |phase| !phase.is_terminal()) {
+                    self.unfinished_requests.add(&request.cluster, namespace, self.requests.len());
                 }
                 self.requests.push(request);
             }
@@ -59,24 +67,31 @@ impl Objects {
                     self.shards.add(&key, namespace, Shard::read(object));
                 }
             }
-            Kind::Pod => {
-                let stem = name.rsplit_once('-').map_or(name, |(stem, _)| stem);
-                self.pods.add(stem, namespace, Pod::read(object));
-            }
+            Kind::Pod => self.pods.add(stem_of(name), namespace, Pod::read(object)),
             Kind::PersistentVolumeClaim => {
-                if let Some((cluster, component)) =
-                    label(object, keys::INSTANCE).zip(label(object, keys::COMPONENT_NAME))
-                {
-                    self.claims_by_workload.add(
-                        &[cluster, "-", component].concat(),
-                        namespace,
-                        self.claims.all().len(),
-                    );
+                let position = self.claims.all().len();
+                if let Some(workload) = workload_of(object) {
+                    self.claims_by_workload.add(&workload, namespace, position);
                 }
+                self.claims_by_stem.add(stem_of(name), namespace, position);
                 self.claims.add(name, namespace, Claim::read(object));
             }
-            Kind::ClusterDefinition | Kind::ComponentVersion => {}
-            Kind::Backup => self.backups.add(name, namespace, Backup::read(object)),
+            Kind::Backup => {
+                if let Some(cluster) = label(object, keys::INSTANCE) {
+                    self.backups_by_cluster.add(cluster, namespace, self.backups.all().len());
+                }
+                self.backups.add(name, namespace, Backup::read(object));
+            }
+            Kind::ClusterDefinition => self.topologies.add(name, None, Topology::read_all(object)),
+            Kind::ComponentVersion => self.engine_versions.extend(EngineVersion::read_all(object)),
+            Kind::StorageClass => self.storage_classes.add(name, None, StorageClass::read(object)),
+            Kind::PersistentVolume => {
+                self.reclaim_policies.add(
+                    name,
+                    None,
+                    text(&object["spec"]["persistentVolumeReclaimPolicy"]).to_owned(),
+                );
+            }
         }
     }
 
@@ -97,7 +112,16 @@ impl Objects {
 
     /// The requests on a Cluster that have a phase and have not ended.
     pub fn requests_under_way(&self, cluster: &str, namespace: Option<&str>) -> Vec<&OpsRequest> {
-        self.requests_under_way.find(cluster, namespace).map(|position| &self.requests[*position]).collect()
+        self.unfinished_requests(cluster, namespace).filter(|request| request.phase.is_some()).collect()
+    }
+
+    /// Those, and the ones that an API server has stored but no controller has seen.
+    pub(crate) fn unfinished_requests<'o>(
+        &'o self,
+        cluster: &str,
+        namespace: Option<&str>,
+    ) -> impl Iterator<Item = &'o OpsRequest> + use<'o> {
+        self.unfinished_requests.find(cluster, namespace).map(|position| &self.requests[*position])
     }
 
     fn definitions_of(&self, kind: Kind) -> &Index<Definition> {
@@ -164,4 +188,56 @@ impl Objects {
     pub fn backup(&self, name: &str, namespace: Option<&str>) -> Option<&Backup> {
         self.backups.first(name, namespace)
     }
+
+    /// The Backups that are labelled as a Cluster's.
+    pub(crate) fn backups_of(&self, cluster: &str, namespace: Option<&str>) -> Vec<&Backup> {
+        self.backups_by_cluster
+            .find(cluster, namespace)
+            .map(|position| &self.backups.all()[*position])
+            .collect()
+    }
+
+    /// The claims named `<stem>-<ordinal>`.
+    pub(crate) fn claims_with_stem(&self, stem: &str, namespace: Option<&str>) -> Vec<&Claim> {
+        self.claims_by_stem.find(stem, namespace).map(|position| &self.claims.all()[*position]).collect()
+    }
+
+    /// The topologies of that ClusterDefinition.
+    pub(crate) fn topologies(&self, cluster_definition: &str) -> Option<&[Topology]> {
+        self.topologies.first(cluster_definition, None).map(Vec::as_slice)
+    }
+
+    /// The topology that a Cluster names, or else its ClusterDefinition's default one.
+    pub(crate) fn topology_of(&self, cluster: &Cluster) -> Option<&Topology> {
+        let is_chosen = |topology: &&Topology| {
+            cluster.topology.as_ref().map_or(topology.is_default, |name| *name == topology.name)
+        };
+        self.topologies(cluster.definition.as_ref()?)?.iter().find(is_chosen)
+    }
+
+    /// What all ComponentVersions offer.
+    pub(crate) fn engine_versions(&self) -> &[EngineVersion] {
+        &self.engine_versions
+    }
+
+    /// The StorageClass of that name, or without one the default class.
+    pub(crate) fn storage_class(&self, name: Option<&str>) -> Option<&StorageClass> {
+        match name {
+            Some(name) => self.storage_classes.first(name, None),
+            None => self.storage_classes.all().iter().find(|class| class.is_default),
+        }
+    }
+
+    /// The `persistentVolumeReclaimPolicy` of a claim's volume.
+    pub(crate) fn reclaim_policy(&self, claim: &Claim) -> Option<&str> {
+        self.reclaim_policies
+            .first(claim.volume.as_ref()?, None)
+            .map(String::as_str)
+            .filter(|policy| !policy.is_empty())
+    }
+}
+
+/// A name up to the dash before its ordinal.
+fn stem_of(name: &str) -> &str {
+    name.rsplit_once('-').map_or(name, |(stem, _)| stem)
 }

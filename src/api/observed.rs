@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::meta::{is_being_deleted, items, label};
-use super::{Quantity, Role, keys};
+use super::{Behaviour, Quantity, Role, keys};
 
 /// A pod's role, as the status of an InstanceSet or an older Cluster gives it.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -28,7 +28,7 @@ impl Member {
         };
         for instance in items(&status["instanceStatus"]) {
             let name = instance["role"].as_str().unwrap_or_default().to_ascii_lowercase();
-            add(&instance["podName"], Role { name, leads: false, votes: false }, false);
+            add(&instance["podName"], Role::new(&name, false), false);
         }
         for member in items(&status["membersStatus"]) {
             let role = &member["role"];
@@ -48,7 +48,7 @@ impl Member {
             let holders = &status[set][key];
             for holder in holders.as_array().map_or(std::slice::from_ref(holders), Vec::as_slice) {
                 let name = holder["name"].as_str().unwrap_or(name).to_ascii_lowercase();
-                add(&holder["pod"], Role { name, leads, votes }, true);
+                add(&holder["pod"], Role::described(name, leads, votes), true);
             }
         }
         members
@@ -65,6 +65,9 @@ pub struct Pod {
     pub role: Option<String>,
     /// Whether it is ready; unknown if it has no status.
     pub is_ready: Option<bool>,
+    pub(crate) is_being_deleted: bool,
+    /// `<cluster>-<component>`, if its labels say.
+    pub(crate) workload: Option<String>,
 }
 
 impl Pod {
@@ -79,6 +82,8 @@ impl Pod {
             name: object["metadata"]["name"].as_str().unwrap_or_default().to_owned(),
             role: label(object, keys::ROLE).map(str::to_ascii_lowercase),
             is_ready: has_verdict.then(|| is_ready && !is_being_deleted(object)),
+            is_being_deleted: is_being_deleted(object),
+            workload: workload_of(object),
         }
     }
 }
@@ -95,6 +100,11 @@ pub struct InstanceSet {
     pub members: Vec<Member>,
     /// The pods that are not ready, if its status says.
     pub unready: Option<Vec<String>>,
+    /// The replicas that it has been told to have, which can lag behind the Cluster's.
+    pub(crate) replicas: Option<i64>,
+    /// The pods that it has, if its status lists them.
+    pub(crate) pods: Option<Vec<String>>,
+    pub(crate) behaviour: Behaviour,
 }
 
 impl InstanceSet {
@@ -122,6 +132,15 @@ impl InstanceSet {
             roles: Role::read_all(&object["spec"]["roles"]),
             members: Member::read_all(status),
             unready,
+            replicas: object["spec"]["replicas"]
+                .as_i64()
+                .filter(|replicas| (0..=i32::MAX.into()).contains(replicas)),
+            // A long list is compressed under one key.
+            pods: status["currentRevisions"]
+                .as_object()
+                .filter(|pods| !pods.is_empty() && !pods.contains_key("zstd"))
+                .map(|pods| pods.keys().cloned().collect()),
+            behaviour: Behaviour::read(&object["spec"]),
         }
     }
 }
@@ -166,19 +185,36 @@ pub struct Claim {
     pub size: Option<Quantity>,
     /// Whether it is already on its way out.
     pub is_being_deleted: bool,
+    pub(crate) requested: Option<Quantity>,
+    pub(crate) capacity: Option<Quantity>,
+    pub(crate) class: Option<String>,
+    /// The PersistentVolume that it is bound to.
+    pub(crate) volume: Option<String>,
+    pub(crate) has_owner: bool,
 }
 
 impl Claim {
     /// Reads a PersistentVolumeClaim.
     pub fn read(object: &Value) -> Self {
         let requested = Quantity::read(&object["spec"]["resources"]["requests"]["storage"]);
+        let capacity = Quantity::read(&object["status"]["capacity"]["storage"]);
         Self {
+            requested,
+            capacity,
+            class: object["spec"]["storageClassName"].as_str().map(str::to_owned),
+            volume: object["spec"]["volumeName"].as_str().map(str::to_owned),
+            has_owner: !items(&object["metadata"]["ownerReferences"]).is_empty(),
             name: object["metadata"]["name"].as_str().unwrap_or_default().to_owned(),
             pod: label(object, keys::POD_NAME).map(str::to_owned),
-            size: requested.max(Quantity::read(&object["status"]["capacity"]["storage"])),
+            size: requested.max(capacity),
             is_being_deleted: is_being_deleted(object),
         }
     }
+}
+
+/// `<cluster>-<component>`, from an object's labels.
+pub(super) fn workload_of(object: &Value) -> Option<String> {
+    Some([label(object, keys::INSTANCE)?, "-", label(object, keys::COMPONENT_NAME)?].concat())
 }
 
 /// The condition of that type in a status.

@@ -54,6 +54,21 @@ impl Quantity {
         })
     }
 
+    /// For people: the canonical form if that is short, or else one decimal place, as in `2.2Gi`.
+    pub fn rounded(self) -> String {
+        let exact = self.to_string();
+        let (base, suffixes) =
+            if self.is_binary { (1024, &BINARY_SUFFIXES[..]) } else { (1000, &DECIMAL_SUFFIXES[4..]) };
+        let (mut amount, mut suffix) = (self.nanos as f64 / NANO as f64, "");
+        for larger in suffixes {
+            if amount.abs() >= f64::from(base) {
+                (amount, suffix) = (amount / f64::from(base), larger);
+            }
+        }
+        let is_short = exact.bytes().filter(u8::is_ascii_digit).count() <= 4;
+        if is_short || amount.abs() < 0.1 { exact } else { format!("{amount:.1}{suffix}") }
+    }
+
     /// Whether it is nothing.
     pub fn is_zero(self) -> bool {
         self.nanos == 0

@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::component::check_unique;
-use super::meta::{annotation, is_legacy, unserved_version};
+use super::meta::{annotation, is_legacy, is_stored, items, text, unserved_version};
 use super::{Component, Entry, Faults, Field, Kind, Meta, Quantity, Shape, keys};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -113,12 +113,19 @@ pub struct OpsRequest {
     pub phase: Option<Phase>,
     /// Its `status.lastConfiguration`.
     pub snapshots: Vec<Snapshot>,
+    /// Whether it came from an API server, and when that took it.
+    pub(crate) is_stored: bool,
+    pub(crate) created: String,
+    /// The components that its type's own list names.
+    pub(crate) components: Vec<String>,
+    /// The path of a field of its type's own list that KubeBlocks writes back in another form.
+    pub(crate) respelled_field: Option<String>,
     /// What is wrong with the fields above.
     pub faults: Vec<Diagnostic>,
 }
 
 impl OpsRequest {
-    /// The `spec.type` that podplan plans.
+    /// The `spec.type` that podplan's controller carries out.
     pub const SCALING: &str = "HorizontalScaling";
 
     /// Reads a request; `document` is its index in the input, if it has one.
@@ -146,6 +153,8 @@ impl OpsRequest {
             spec.get(key).integer();
         }
         let deadline = spec.either("preConditionDeadlineSeconds", "ttlSecondsBeforeAbort").integer();
+        let respelled_field =
+            IMMUTABLE_LISTS.iter().find_map(|key| rewritten_field(&spec.get(key), "", is_legacy));
         let mut request = Self {
             meta: Meta::read(&root, document),
             is_legacy,
@@ -158,9 +167,13 @@ impl OpsRequest {
             cancel: spec.get("cancel").flag(),
             ignores_wrong_names: !is_legacy && annotation(object, keys::IGNORE_VALIDATION) == Some("true"),
             precondition_deadline_seconds: deadline.unwrap_or(0),
-            rewritten_field: deadline
-                .filter(|_| annotation(object, keys::QUEUE_END).is_none_or(str::is_empty))
-                .and_then(|_| rewritten_field(&entries, "")),
+            rewritten_field: respelled_field.clone().filter(|_| {
+                deadline.is_some() && annotation(object, keys::QUEUE_END).is_none_or(str::is_empty)
+            }),
+            respelled_field,
+            components: Vec::new(),
+            is_stored: is_stored(object),
+            created: text(&object["metadata"]["creationTimestamp"]).to_owned(),
             entries: entries.items().map(|entry| Entry::read(&entry, is_legacy)).collect(),
             phase: Phase::of(object),
             snapshots: read_snapshots(&root.get("status").get("lastConfiguration").get("components")),
@@ -177,6 +190,8 @@ impl OpsRequest {
             );
             root.get("metadata").add(nameless.with_severity(Severity::Warning));
         }
+        let named = items(request.list_of(object)).iter().filter_map(|entry| entry["componentName"].as_str());
+        request.components = named.map(str::to_owned).collect();
         request.faults = faults.take();
         request
     }
@@ -184,6 +199,24 @@ impl OpsRequest {
     /// Whether it waits for the requests ahead of it.
     pub(crate) fn takes_its_turn(&self) -> bool {
         !self.force || self.enqueue_on_force
+    }
+
+    /// The keys under `spec` that lead to its type's own list.
+    fn list_keys(&self) -> impl Iterator<Item = String> {
+        let mut key = if self.is_scaling { Self::SCALING } else { &self.request_type }
+            .replace("RebuildInstance", "RebuildFrom");
+        key.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+        let inner = (key == "upgrade").then(|| "components".to_owned());
+        [key].into_iter().chain(inner)
+    }
+
+    /// The path of that list, such as `spec.restart`.
+    pub(crate) fn list_path(&self) -> String {
+        self.list_keys().fold("spec".to_owned(), |path, key| format!("{path}.{key}"))
+    }
+
+    pub(crate) fn list_of<'v>(&self, object: &'v Value) -> &'v Value {
+        self.list_keys().fold(&object["spec"], |parent, key| &parent[key])
     }
 
     /// Its entry for that component.
@@ -217,19 +250,23 @@ fn is_scaling(spec: &Field) -> bool {
     true
 }
 
-/// KubeBlocks drops empty lists, gives a template `ordinals`, and writes quantities in canonical form.
-fn rewritten_field(field: &Field, key: &str) -> Option<String> {
+/// The fields of a request that the API server does not let change.
+const IMMUTABLE_LISTS: [&str; 7] =
+    ["horizontalScaling", "upgrade", "start", "stop", "restart", "switchover", "rebuildFrom"];
+
+/// KubeBlocks drops empty lists, writes quantities in canonical form and, from 1.0, gives a template `ordinals`.
+fn rewritten_field(field: &Field, key: &str, is_legacy: bool) -> Option<String> {
     let is_canonical =
         |value: &Value| Quantity::read(value).is_none_or(|quantity| *value == quantity.to_string());
     match field.value() {
         Value::Array(items) if items.is_empty() => Some(field.path()),
         Value::Array(_) => field.items().find_map(|item| {
-            let lacks_ordinals = key == "newInstances" && item.value()["ordinals"].is_null();
-            if lacks_ordinals { Some(item.path()) } else { rewritten_field(&item, "") }
+            let lacks_ordinals = !is_legacy && key == "newInstances" && item.value()["ordinals"].is_null();
+            if lacks_ordinals { Some(item.path()) } else { rewritten_field(&item, "", is_legacy) }
         }),
         Value::Object(_) => field.entries().find_map(|(child, field)| match key {
             "requests" | "limits" => (!is_canonical(field.value())).then(|| field.path()),
-            _ => rewritten_field(&field, child),
+            _ => rewritten_field(&field, child, is_legacy),
         }),
         _ => None,
     }

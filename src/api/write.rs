@@ -25,7 +25,10 @@ pub fn component_spec<'c>(cluster: &'c Value, name: &str) -> Option<&'c Value> {
     cluster.pointer(&spec_pointer(cluster, name)?)
 }
 
-fn component_spec_mut<'c>(cluster: &'c mut Value, name: &str) -> Option<&'c mut Map<String, Value>> {
+pub(crate) fn component_spec_mut<'c>(
+    cluster: &'c mut Value,
+    name: &str,
+) -> Option<&'c mut Map<String, Value>> {
     let pointer = spec_pointer(cluster, name)?;
     cluster.pointer_mut(&pointer)?.as_object_mut()
 }

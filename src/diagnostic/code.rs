@@ -12,6 +12,10 @@ pub struct Code {
 }
 
 impl Code {
+    pub(crate) const fn hazard(name: &'static str) -> Self {
+        Self { name, severity: Severity::Warning }
+    }
+
     /// Every code.
     pub fn all() -> impl Iterator<Item = Code> {
         codes::GROUPS.iter().flat_map(|group| group.iter().copied())
@@ -39,7 +43,7 @@ impl Code {
 
     /// Whether it warns of a change that is legal but dangerous.
     pub fn is_hazard(self) -> bool {
-        codes::hazards::ALL.contains(&self)
+        crate::plan::HAZARD_CODES.contains(&self)
     }
 
     /// Whether it means bad usage or unreadable input, rather than a verdict on a change.

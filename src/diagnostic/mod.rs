@@ -69,6 +69,9 @@ pub struct Diagnostic {
     /// The index of the object that `path` is in, among the input's documents.
     #[serde(skip)]
     pub document: Option<usize>,
+    /// For an `unchecked` note, what was not checked.
+    #[serde(skip)]
+    pub(crate) unchecked: Option<String>,
 }
 
 impl Diagnostic {
@@ -86,7 +89,14 @@ impl Diagnostic {
             source: None,
             pods: Vec::new(),
             document: None,
+            unchecked: None,
         }
+    }
+
+    /// The note that `what` was not checked.
+    pub fn unchecked(what: String, help: impl Into<String>) -> Self {
+        let note = Self::new(Code::UNCHECKED, format!("not checked: {what}"), help);
+        Self { unchecked: Some(what), ..note }
     }
 
     /// Points at a field of one of the input's documents; `Input::locate` then finds its position.

@@ -29,33 +29,49 @@ impl Policy {
 
     /// Whether any hazard is turned into an error.
     pub fn denies_a_hazard(&self) -> bool {
-        let hazards = Code::all().filter(|code| code.is_hazard());
-        let mut found = hazards.map(|code| Diagnostic::new(code, "", "")).collect();
-        self.apply(&mut found);
-        super::has_errors(&found)
+        Code::all().any(|code| code.is_hazard() && self.denies(code))
+    }
+
+    /// The severity that a diagnostic of that code and severity ends with; `None` if it is silenced.
+    /// A named code beats `warnings`, and of two equals the allowance wins.
+    fn judge(&self, code: Code, severity: Severity) -> Option<Severity> {
+        let is_warning = severity == Severity::Warning;
+        if severity == Severity::Error {
+            Some(severity)
+        } else if self.allowed.contains(&code) {
+            None
+        } else if self.denied.contains(&code) {
+            Some(Severity::Error)
+        } else if is_warning && self.allows_warnings {
+            None
+        } else {
+            Some(if is_warning && self.denies_warnings { Severity::Error } else { severity })
+        }
+    }
+
+    /// Whether a warning of that code becomes an error.
+    pub(crate) fn denies(&self, code: Code) -> bool {
+        self.judge(code, Severity::Warning) == Some(Severity::Error)
+    }
+
+    /// Whether the code itself is denied, and not just as one of all warnings.
+    pub(crate) fn denies_by_name(&self, code: Code) -> bool {
+        self.denied.contains(&code) && self.denies(code)
+    }
+
+    /// Whether the code itself is silenced.
+    pub(crate) fn allows_by_name(&self, code: Code) -> bool {
+        self.allowed.contains(&code)
     }
 
     /// Drops what is allowed, raises what is denied, and orders the rest by severity.
-    ///
-    /// A named code beats `warnings`, and of two equals the allowance wins.
     pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
         // Sorted first as well, so that a refusal stays ahead of a denied hazard.
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
         diagnostics.retain_mut(|diagnostic| {
-            if diagnostic.is_error() {
-                return true;
-            }
-            let is_warning = diagnostic.severity == Severity::Warning;
-            let is_named_denial = self.denied.contains(&diagnostic.code);
-            if self.allowed.contains(&diagnostic.code)
-                || (is_warning && self.allows_warnings && !is_named_denial)
-            {
-                return false;
-            }
-            if is_named_denial || (is_warning && self.denies_warnings) {
-                diagnostic.severity = Severity::Error;
-            }
-            true
+            self.judge(diagnostic.code, diagnostic.severity)
+                .map(|severity| diagnostic.severity = severity)
+                .is_some()
         });
         diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
     }

@@ -1,5 +1,5 @@
 //! What each code means. `podplan explain`, `docs/codes.md` and SARIF rules all come from the YAML
-//! files beside this one, and a test runs each entry's sample and its near miss.
+//! files beside this one and in each hazard's file, and a test runs each entry's sample and its near miss.
 //!
 //! ```
 //! let catalogue = podplan::explain::Catalogue::load();
@@ -16,9 +16,11 @@ use crate::diagnostic::Code;
 use crate::input::Input;
 pub use sample::Sample;
 
+const HAZARDS: &str = "Hazards and notes";
+
 /// Each group's heading and entries.
 const GROUPS: &[(&str, &str)] = &[
-    ("Hazards and notes", include_str!("hazards.yaml")),
+    (HAZARDS, include_str!("notes.yaml")),
     ("Refusals", include_str!("refusals.yaml")),
     ("Input and fields", include_str!("input.yaml")),
     ("Suggestions and conversions", include_str!("suggestions.yaml")),
@@ -49,10 +51,10 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn read(group: &'static str, entry: &Value) -> Option<Self> {
+    fn read(group: &'static str, code: Code, entry: &Value) -> Option<Self> {
         let near_miss = entry.get("miss").map(|patch| sample::merged(entry["sample"].clone(), patch));
         Some(Self {
-            code: Code::named(entry["code"].as_str()?)?,
+            code,
             group,
             summary: entry["summary"].as_str()?.trim().to_owned(),
             details: entry["details"].as_str()?.trim().to_owned(),
@@ -73,9 +75,13 @@ impl Catalogue {
     /// Reads the descriptions that are built in.
     pub fn load() -> Self {
         let mut entries = Vec::new();
+        for hazard in crate::plan::HAZARDS {
+            let input = Input::from_text(hazard.explanation);
+            entries.extend(Entry::read(HAZARDS, hazard.code, input.object(Some(0))));
+        }
         for (group, text) in GROUPS {
-            let input = Input::from_text(*text);
-            entries.extend(input.documents().iter().filter_map(|entry| Entry::read(group, &entry.value)));
+            let read = |entry: &Value| Entry::read(group, Code::named(entry["code"].as_str()?)?, entry);
+            entries.extend(Input::from_text(*text).documents().iter().filter_map(|entry| read(&entry.value)));
         }
         Self { entries }
     }

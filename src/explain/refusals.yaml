@@ -353,3 +353,86 @@
     definition: {replicasLimit: {minReplicas: 1, maxReplicas: 2147483647}}
     scale: {scaleOut: {replicaChanges: 1000001}}
   miss: {scale: {scaleOut: {replicaChanges: 1001}}}
+
+- code: volume-shrinks
+  summary: A claim would have to become smaller.
+  details: |
+    No volume can shrink. Up to 1.0, KubeBlocks then applies nothing more to the component, and it does the same
+    while a pod's claim is larger than its template for any other reason. Raise the template to the claim's size.
+  sample:
+    component: &disk
+      volumeClaimTemplates: [{name: data, spec: {storageClassName: fast, resources: {requests: {storage: 20Gi}}}}]
+    edit:
+      volumeClaimTemplates: [{name: data, spec: {storageClassName: fast, resources: {requests: {storage: 10Gi}}}}]
+  miss:
+    edit: &larger
+      volumeClaimTemplates: [{name: data, spec: {storageClassName: fast, resources: {requests: {storage: 30Gi}}}}]
+
+- code: volume-not-expandable
+  summary: A claim would have to grow, and its StorageClass does not allow that.
+  details: A VolumeExpansion request fails. An edit is stored, and Kubernetes then rejects the larger claim on every try.
+  sample:
+    component: *disk
+    objects: [{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}}]
+    edit: *larger
+  miss:
+    objects: [{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, allowVolumeExpansion: true}]
+
+- code: unknown-volume
+  summary: A VolumeExpansion names a claim template that the component lacks.
+  details: KubeBlocks 0.9 fails the request at once. Later releases wait for half an hour first.
+  sample:
+    component: *disk
+    request:
+      spec:
+        type: VolumeExpansion
+        horizontalScaling: null
+        volumeExpansion: [{componentName: db, volumeClaimTemplates: [{name: log, storage: 30Gi}]}]
+  miss:
+    request: {spec: {volumeExpansion: [{componentName: db, volumeClaimTemplates: [{name: data, storage: 30Gi}]}]}}
+
+- code: version-not-found
+  summary: The definition does not offer that `serviceVersion`.
+  details: |
+    The API server stores it, and KubeBlocks then applies nothing to the whole Cluster until it is corrected. The
+    versions on offer are the definition's own and those of its ComponentVersion, and must match exactly.
+  sample:
+    component: {componentDef: db, serviceVersion: 1.0.0}
+    definition: {serviceVersion: 1.0.0}
+    objects:
+      - apiVersion: apps.kubeblocks.io/v1
+        kind: ComponentVersion
+        metadata: {name: db}
+        spec:
+          compatibilityRules: [{compDefs: [db], releases: [next]}]
+          releases: [{name: next, serviceVersion: 1.1.0}]
+    edit: {serviceVersion: 1.2.0}
+  miss: {edit: {serviceVersion: 1.1.0}}
+
+- code: switchover-refused
+  summary: KubeBlocks cannot carry out this Switchover.
+  details: |
+    The definition needs roles and a `switchover` action, and the pod a role. From 1.0, `instanceName` is the pod that
+    gives up its role; before, it is the one that takes over, or `*` for any.
+  sample:
+    component: {componentDef: db}
+    definition: {roles: [{name: primary, updatePriority: 2}, {name: secondary, updatePriority: 1}]}
+    pods: [primary, secondary, secondary]
+    request:
+      spec: {type: Switchover, horizontalScaling: null, switchover: [{componentName: db, instanceName: demo-db-0}]}
+  miss: {definition: {lifecycleActions: {switchover: {exec: {command: [switch]}}}}}
+
+- code: rebuild-refused
+  summary: KubeBlocks will not rebuild this pod.
+  details: |
+    Without `force` it rebuilds only a pod that is down. Replacing a pod, rather than rebuilding it in place, needs
+    another healthy one, and is not possible in a sharding.
+  sample:
+    component: {}
+    pods: [ready, unready, ready]
+    request:
+      spec:
+        type: RebuildInstance
+        horizontalScaling: null
+        rebuildFrom: [{componentName: db, inPlace: true, instances: [{name: demo-db-0}]}]
+  miss: {pods: [unready, ready, ready]}

@@ -2,16 +2,19 @@
 
 mod leaves;
 mod sieve;
+mod versions;
 
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
 use self::leaves::REDACTED;
 use self::sieve::Sieve;
 use super::{Input, to_yaml};
-use crate::api::{Kind, annotation};
+use crate::api::object::field;
+use crate::api::{Kind, annotation, name_of};
 use crate::diagnostic::Diagnostic;
 
 /// Only the fields of an object that a plan or a status reads; `None` for a kind that neither does.
@@ -30,15 +33,12 @@ pub(crate) fn is_redacted(cluster: &Value) -> bool {
     annotation(cluster, REDACTED).is_some()
 }
 
-fn mark_if_cut(kept: &mut Value, whole: &Value) {
-    if kept["kind"] == "Cluster"
-        && kept["spec"] != whole["spec"]
-        && let Some(metadata) = kept["metadata"].as_object_mut()
-    {
-        let mut annotations =
-            metadata.get("annotations").and_then(Value::as_object).cloned().unwrap_or_default();
-        annotations.insert(REDACTED.into(), "fields are left out; do not apply".into());
-        metadata.insert("annotations".into(), annotations.into());
+/// Marks the versions of one Cluster whose specs are cut, and the hidden fields in which they differ.
+fn mark(mut versions: Vec<(&Value, &mut Value)>) {
+    let specs = versions.iter_mut().filter_map(|(whole, kept)| Some((&whole["spec"], kept.get_mut("spec")?)));
+    let differ = versions::mark_differences(&mut specs.collect::<Vec<_>>());
+    for (_, kept) in versions.into_iter().filter(|(whole, kept)| differ || kept["spec"] != whole["spec"]) {
+        *field(kept, &["metadata", "annotations", REDACTED]) = "fields are left out; do not apply".into();
     }
 }
 
@@ -71,19 +71,19 @@ pub fn redact(input: &Input) -> Redacted {
         diagnostics: input.diagnostics().to_vec(),
         ..Redacted::default()
     };
-    for document in input.documents().iter().filter(|_| input.is_readable()) {
-        let object = &document.value;
+    let mut objects = Vec::new();
+    for object in input.documents().iter().map(|document| &document.value).filter(|_| input.is_readable()) {
         let title =
             [&object["kind"], &object["metadata"]["name"]].map(|part| part.as_str().unwrap_or("?")).join("/");
-        match redact_object(object) {
-            Some(mut kept) => {
-                mark_if_cut(&mut kept, object);
-                redacted.text.push_str(if redacted.kept.is_empty() { "" } else { "---\n" });
-                redacted.text.push_str(&to_yaml(&kept));
-                redacted.kept.push(title);
-            }
-            None => redacted.left_out.push(title),
-        }
+        let kept = redact_object(object);
+        if kept.is_some() { &mut redacted.kept } else { &mut redacted.left_out }.push(title);
+        objects.extend(kept.map(|kept| (object, kept)));
     }
+    let mut clusters = IndexMap::<_, Vec<_>>::new();
+    for (whole, kept) in objects.iter_mut().filter(|(whole, _)| Kind::of(whole) == Some(Kind::Cluster)) {
+        clusters.entry(name_of(whole)).or_default().push((*whole, kept));
+    }
+    clusters.into_values().for_each(mark);
+    redacted.text = objects.iter().map(|(_, kept)| to_yaml(kept)).collect::<Vec<_>>().join("---\n");
     redacted
 }

@@ -13,6 +13,22 @@ pub struct GroupClaim<'s> {
     pub prefix: String,
 }
 
+impl GroupClaim<'_> {
+    /// The name of the claim of the pod with that ordinal.
+    pub(crate) fn name(&self, ordinal: i64) -> String {
+        format!("{}{ordinal}", self.prefix)
+    }
+
+    /// Its claims' names up to the dash before the ordinal.
+    pub(crate) fn stem(&self) -> &str {
+        self.prefix.strip_suffix('-').unwrap_or(&self.prefix)
+    }
+
+    pub(crate) fn ordinal_of(&self, claim: &str) -> Option<i64> {
+        claim.strip_prefix(&self.prefix)?.parse::<i32>().ok().map(i64::from)
+    }
+}
+
 /// The claims of a group's pods: the component's, replaced by name or added to by its template's.
 pub fn claims<'s>(spec: &'s WorkloadSpec, layout: &Layout, group: &Group) -> Vec<GroupClaim<'s>> {
     let own = spec.shape.template(&group.template).map_or(&[][..], |template| &template.claims);

@@ -251,6 +251,56 @@ impl Layout {
         }
     }
 
+    /// Adds pods by name, each to the group that its name shows. Names of another workload are passed over.
+    pub(crate) fn add<'n>(&mut self, pods: impl IntoIterator<Item = &'n str>) {
+        let mut added = indexmap::IndexMap::<&str, Vec<(i64, i64)>>::new();
+        for (stem, ordinal) in
+            pods.into_iter().filter(|pod| !self.contains(pod)).filter_map(|pod| self.split(pod))
+        {
+            added.entry(stem).or_default().push((ordinal, ordinal));
+        }
+        for (stem, ordinals) in added.into_iter().filter(|(stem, _)| !self.is_flat || stem.is_empty()) {
+            let position = self.groups.partition_point(|group| &*group.template < stem);
+            if self.groups.get(position).is_none_or(|group| &*group.template != stem) {
+                self.groups.insert(position, Group { template: stem.into(), ..Group::default() });
+            }
+            let group = &mut self.groups[position];
+            group.ordinals = group.ordinals.union(&OrdinalSet::from_ranges(ordinals));
+            group.wanted = group.wanted.max(group.ordinals.len());
+        }
+    }
+
+    /// Keeps only the pods that `other` has too, and every group.
+    pub(crate) fn keep(&mut self, other: &Layout) {
+        for group in &mut self.groups {
+            let stem = if self.is_flat { "" } else { &group.template };
+            group.ordinals = group.ordinals.intersection(&other.ordinals_with_stem(stem));
+            group.wanted = group.ordinals.len();
+        }
+    }
+
+    /// Those pods of one group that have these ordinals.
+    pub(crate) fn only(&self, group: &Group, ordinals: &OrdinalSet) -> Layout {
+        let group = Group {
+            template: group.template.clone(),
+            ordinals: group.ordinals.intersection(ordinals),
+            ..Group::default()
+        };
+        Layout { workload: self.workload.clone(), is_flat: self.is_flat, groups: vec![group] }
+    }
+
+    /// Whether the two have pods of the same names.
+    pub(crate) fn has_same_pods(&self, other: &Layout) -> bool {
+        self.len() == other.len() && self.without(other).is_empty()
+    }
+
+    /// The same groups with no pod in them.
+    pub(crate) fn emptied(&self) -> Layout {
+        let mut empty = self.clone();
+        empty.keep(&Layout::default());
+        empty
+    }
+
     /// The pods whose names `other` has too.
     #[must_use]
     pub fn shared_with(&self, other: &Layout) -> Layout {

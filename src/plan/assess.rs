@@ -1,171 +1,138 @@
-//! What all three kinds of change share: once the new spec is known, what follows from it.
+//! What every kind of change shares: once it is known what is wanted, what follows from it.
 
 use indexmap::IndexMap;
+use serde_json::Value;
 
-use super::context::{Context, Memory, Refusal};
-use super::effect::Effect;
-use super::hazards::{Cause, Hazards, Touched};
-use super::observe::Facts;
-use super::workloads::{self, Transition};
-use super::{ClusterMap, ComponentPlan, Fate, mapping};
-use crate::api::{Component, Shard};
-use crate::diagnostic::wording::quoted;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::instances::{Assignment, shard_sets, workload_faults};
+use super::context::{Context, Refusal, refuse_if_any};
+use super::effect::{Action, Effect, Transition, drawing};
+use super::fields::{Bearing, Difference};
+use super::hazards::{self, Assessment, Cause, Origin, Revision};
+use super::operations::deletion;
+use super::{Backups, ChangedField, ClusterMap, ComponentPlan, Fate, FieldEffect, Volume};
+use crate::api::{Cluster, Component, Shard};
+use crate::diagnostic::Diagnostic;
+use crate::instances::Assignment;
 
 /// An accepted change.
 #[derive(Default)]
 pub(super) struct Accepted {
     pub components: Vec<ComponentPlan>,
-    /// For a request or a rollback, its components as they will be, in the order of `components`.
-    /// For an edit, the shardings that it changes, as the API server stores them.
-    pub after: Vec<Component>,
+    pub wanted: Wanted,
     /// Hazards and notes. Those without a document are about the change's own.
     pub diagnostics: Vec<Diagnostic>,
     pub aborts: Vec<String>,
+    pub changed: Vec<ChangedField>,
+    pub backups: Backups,
     pub map: Option<ClusterMap>,
-    assignments: IndexMap<String, Assignment>,
-    shards: IndexMap<String, Vec<Shard>>,
-    retained: Vec<(String, Vec<super::Volume>)>,
+    pub remembered: Remembered,
 }
 
-impl Accepted {
-    /// Works out each component's pods, claims and hazards.
-    pub fn assess<'c>(
-        context: &Context,
-        transitions: &[Transition],
-        cause: &dyn Fn(usize) -> Cause<'c>,
-    ) -> Result<Self, Refusal> {
-        let (mut accepted, touched) = (Self::default(), Touched::new(transitions));
-        accepted.components.reserve_exact(transitions.len());
-        for (index, &transition) in transitions.iter().enumerate() {
-            let mut effect = Effect::new(context, transition);
-            let mut hazards = Hazards::new(context, transition, &touched, cause(index));
-            let mut shards = Vec::new();
-            workloads::visit(context, transition, &mut |workload| {
-                let facts = match workload.deleted.is_empty() {
-                    true => Facts::default(),
-                    false => Facts::gather(context, transition.latest, workload),
-                };
-                let retained = effect.add(workload, &facts)?;
-                if !retained.is_empty() {
-                    accepted.retained.push((workload.name.to_owned(), retained.to_vec()));
-                }
-                hazards.inspect(workload, &facts);
-                if workload.is_named && (workload.before.spec.is_flat || workload.after.spec.is_flat) {
-                    accepted.assignments.insert(workload.name.to_owned(), workload.after.layout.assignment());
-                }
-                if workload.is_named && workload.fate == Fate::Kept && transition.latest.sharding.is_some() {
-                    shards.push(Shard::new(workload.name, workload.shard_template));
-                }
-                Ok(())
-            })?;
-            let plan = effect.finish();
-            hazards.report(&plan, &mut accepted.diagnostics);
-            if transition.latest.sharding.is_some() {
-                accepted.shards.insert(plan.name.clone(), shards);
-            }
-            accepted.components.push(plan);
-        }
-        if context.options.pod_map {
-            accepted.map = Some(context.without_notes(|| mapping::draw(context, transitions))?);
-        }
-        Ok(accepted)
-    }
+/// The Cluster that a change leads to.
+pub(super) enum Wanted {
+    /// These components get other counts. They are in the order of `Accepted::components`.
+    Counts(Vec<Component>),
+    Cluster(Cluster, Value),
+}
 
-    /// Whether any count, list, pod or requested resource changes.
-    pub fn changes_anything(&self) -> bool {
-        self.components.iter().any(ComponentPlan::changes_anything)
-    }
-
-    /// Records what the next change has to know of this one.
-    pub fn remember(&mut self, plan: &super::Plan, memory: &mut Memory) {
-        memory.assignments.extend(std::mem::take(&mut self.assignments));
-        memory.shards.extend(std::mem::take(&mut self.shards));
-        for (workload, claims) in self.retained.drain(..) {
-            memory.retained.entry(workload).or_default().extend(claims);
-        }
-        memory.ended_requests.extend(plan.aborts.iter().cloned());
-        for plan in &plan.components {
-            if plan.shard_changes.as_ref().is_some_and(|shards| shards.created > 0) {
-                memory.grown.insert(plan.name.clone());
-            }
-            memory.touched_pods.extend(plan.create.iter().chain(&plan.delete).map(|pod| pod.name.clone()));
-            memory.claims.extend(plan.volumes.keep.iter().map(|claim| (claim.name.clone(), true)));
-            memory.claims.extend(plan.volumes.delete.iter().map(|claim| (claim.name.clone(), false)));
-        }
+impl Default for Wanted {
+    fn default() -> Self {
+        Wanted::Counts(Vec::new())
     }
 }
 
-impl ComponentPlan {
-    /// Whether any count, list, pod or requested resource changes.
-    pub fn changes_anything(&self) -> bool {
-        self.fate != Fate::Kept || self.before != self.after || self.totals != super::Totals::default()
-    }
+/// What the next change has to know beyond the plans.
+#[derive(Default)]
+pub(super) struct Remembered {
+    pub assignments: IndexMap<String, Assignment>,
+    pub shards: IndexMap<String, Vec<Shard>>,
+    pub retained: Vec<(String, Vec<Volume>)>,
 }
 
-/// Why KubeBlocks would store this spec and then never carry it out. Paths are into the Cluster.
-pub(super) fn stalls(
+/// Works out each component's effect, and then the hazards. The caller fills `wanted` in.
+pub(super) fn assess(
     context: &Context,
-    workload: &str,
-    before: Option<&Component>,
-    after: &Component,
-) -> Vec<Diagnostic> {
-    let shards = context.shards(after);
-    let mut faults = workload_faults(workload, after, &shards);
-    if let Some(sharding) = &after.sharding {
-        for template in
-            sharding.templates.iter().filter(|template| template.replicas.is_none() && template.shards > 0)
-        {
-            context.assume(format!(
-                "the replicas of shard template {} (it has none, and the API server would store 1)",
-                quoted(&template.name)
-            ));
+    origin: Origin,
+    (transitions, causes): (&[Transition], &[Cause]),
+    revision: Option<&Revision>,
+) -> Result<Accepted, Refusal> {
+    let effects = transitions.iter().map(|transition| Effect::of(context, *transition));
+    let effects = effects.collect::<Result<Vec<_>, _>>()?;
+    let changed = revision.map_or_else(Vec::new, |revision| changed_fields(revision.differences, &effects));
+    let backups = deletion::backups(context, origin, &effects);
+    let change = Assessment {
+        context,
+        origin,
+        effects: &effects,
+        causes,
+        revision,
+        changed: &changed,
+        backups: &backups,
+    };
+    let mut errors = Vec::new();
+    for subject in change.subjects() {
+        let stalls =
+            subject.effect.stalls.iter().filter(|stall| stall.is_universal || context.is_release_certain());
+        errors.extend(stalls.filter_map(|stall| Some(subject.stall(stall.refusal?, stall))));
+    }
+    refuse_if_any(errors)?;
+    let diagnostics = hazards::find(&change);
+    let map = context
+        .options
+        .pod_map
+        .then(|| context.without_doubts(|| drawing::draw(context, transitions)))
+        .transpose()?;
+    let mut accepted = Accepted { diagnostics, changed, backups, map, ..Accepted::default() };
+    for effect in effects {
+        accepted.remembered.add(&effect);
+        accepted.remembered.retained.extend(effect.retained);
+        accepted.components.push(effect.plan);
+    }
+    Ok(accepted)
+}
+
+impl Remembered {
+    fn add(&mut self, effect: &Effect) {
+        let flat =
+            effect.named().filter(|workload| workload.before.spec.is_flat || workload.after.spec.is_flat);
+        let held = flat
+            .filter(|_| !effect.transition.stopped().1)
+            .map(|workload| (workload.name.clone(), workload.after.layout.assignment()));
+        self.assignments.extend(held);
+        if effect.transition.latest.sharding.is_some() {
+            let kept = effect.named().filter(|workload| workload.fate == Fate::Kept);
+            let shards = kept.map(|workload| Shard::new(&workload.name, &workload.shard_template));
+            self.shards.insert(effect.plan.name.clone(), shards.collect());
         }
     }
-    let Some(before) =
-        before.filter(|_| !context.cluster.is_legacy && !after.retains_when_scaled && !after.is_stopped)
-    else {
-        return faults;
-    };
-    let empties = |had: &crate::api::WorkloadSpec, has: &crate::api::WorkloadSpec| {
-        had.shape.replicas > 0 && has.shape.replicas == 0 && !has.claims.is_empty()
-    };
-    let goes_to_zero = match after.sharding {
-        None => empties(&before.spec, &after.spec),
-        Some(_) => {
-            let had = shard_sets(before, &[]);
-            let in_use = shard_sets(after, &[]).into_iter().filter(|set| set.unnamed > 0);
-            in_use.into_iter().any(|has| {
-                had.iter().any(|had| {
-                    had.template == has.template && had.unnamed > 0 && empties(&had.spec, &has.spec)
-                })
-            })
+}
+
+/// What each field that differs comes to for the pods that there are.
+fn changed_fields(differences: &[Difference], effects: &[Effect]) -> Vec<ChangedField> {
+    let mut of_pods = IndexMap::<(Option<&str>, &str), FieldEffect>::new();
+    for effect in effects.iter().filter(|effect| effect.transition.action != Some(&Action::Replace)) {
+        for (field, found) in effect.workloads.iter().flat_map(|workload| &workload.rollout.effects) {
+            for component in [Some(&*effect.plan.name), None] {
+                let worst = of_pods.entry((component, field)).or_default();
+                *worst = (*found).max(*worst);
+            }
         }
-    };
-    if goes_to_zero {
-        let message = format!(
-            "{} has volume claims, and KubeBlocks will not scale it to 0 while they would be deleted",
-            after.title()
-        );
-        let help = "First set `persistentVolumeClaimRetentionPolicy.whenScaled: Retain` on it, or send a Stop request instead.";
-        faults.push(
-            Diagnostic::new(Code::SCALE_TO_ZERO_STALLS, message, help).at(None, after.spec_path("replicas")),
-        );
     }
-    faults
-}
-
-pub(super) fn no_change(message: String, help: &str, path: &str) -> Diagnostic {
-    Diagnostic::new(Code::NO_CHANGE, message, help).at(None, path)
-}
-
-/// The faults that refuse a change.
-pub(super) fn errors_in(faults: &[Diagnostic]) -> Refusal {
-    faults.iter().filter(|fault| fault.is_error()).cloned().collect()
-}
-
-/// Passes on to the next step unless this one found errors.
-pub(super) fn refuse_if_any(errors: Refusal) -> Result<(), Refusal> {
-    if errors.is_empty() { Ok(()) } else { Err(errors) }
+    let changed = |difference: &Difference| {
+        let field = match &*difference.field {
+            "compDef" => "componentDef",
+            "monitor" => "disableExporter",
+            field => field,
+        };
+        let effect = match difference.bearing {
+            Bearing::Nothing => FieldEffect::None,
+            Bearing::Counts => FieldEffect::Scale,
+            Bearing::Claims => FieldEffect::Volumes,
+            Bearing::Unknown => FieldEffect::Unjudged,
+            Bearing::Pods | Bearing::PodSpec => {
+                of_pods.get(&(difference.component.as_deref(), field)).copied().unwrap_or_default()
+            }
+        };
+        ChangedField { path: difference.path.clone(), effect }
+    };
+    differences.iter().map(changed).collect()
 }

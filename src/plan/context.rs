@@ -1,152 +1,117 @@
 //! What the planning of one change works with.
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
-use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
 
-use super::Options;
-use super::present::Present;
-use crate::api::{Cluster, Component, Kind, Objects, Shard};
-use crate::diagnostic::wording::{joined, quoted};
+use super::budget::Budget;
+use super::doubts::Doubts;
+use super::standing::{Memory, Present, Standing};
+use super::{Options, PlannedRelease, ReleaseSource};
+use crate::api::{Cluster, Component, Definition, Kind, Objects, Shard};
+use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instances::Assignment;
-use crate::validate::Lookup;
-
-/// The most pods that one answer lists.
-pub const MAX_LISTED_PODS: i64 = 1_000_000;
-/// Each change that removes pods reads all that is known of their workload, so a long chain needs a bound.
-const MAX_OBSERVATIONS: usize = 1_000_000;
-/// Roughly the bytes that one answer may take, which also bounds the time to make it.
-const MAX_COST: i64 = 512 << 20;
+use crate::release::Rules;
+use crate::validate::{Lookup, definition_of};
 
 /// A refusal: its errors, the deciding one first.
 pub(super) type Refusal = Vec<Diagnostic>;
 
-/// What a whole report has used of its limits.
-#[derive(Default)]
-pub(super) struct Budget {
-    pods: Cell<i64>,
-    cost: Cell<i64>,
-    observations: Cell<usize>,
-    most_cost: Option<i64>,
-}
-
-impl Budget {
-    /// What each name in an answer costs beyond its own length.
-    pub const NAME_COST: i64 = 128;
-
-    pub fn within(most_cost: Option<i64>) -> Self {
-        Self { most_cost, ..Self::default() }
-    }
-
-    pub fn spend_pods(&self, count: i64) -> Result<(), Refusal> {
-        let total = self.pods.get().saturating_add(count);
-        if total > MAX_LISTED_PODS {
-            return Err(too_large(format!(
-                "the answer would list {total} pods, past the limit of {MAX_LISTED_PODS}"
-            )));
-        }
-        self.pods.set(total);
-        Ok(())
-    }
-
-    /// Counts pods whose role or readiness was read. The next `spend` refuses if they are too many.
-    pub fn observe(&self, count: usize) {
-        self.observations.set(self.observations.get().saturating_add(count));
-    }
-
-    pub fn spend(&self, count: i64, each: i64) -> Result<(), Refusal> {
-        if self.observations.get() > MAX_OBSERVATIONS {
-            return Err(too_large(format!(
-                "the changes would read the state of a pod more than {MAX_OBSERVATIONS} times"
-            )));
-        }
-        self.cost.set(self.cost.get().saturating_add(count.saturating_mul(each)));
-        let most = self.most_cost.unwrap_or(MAX_COST);
-        if self.cost.get() > most {
-            return Err(too_large(format!(
-                "the answer's pods, claims and offline names would pass the limit of {} MiB",
-                most >> 20
-            )));
-        }
-        Ok(())
-    }
-
-    /// Pays for naming a component's pods and repeating its lists in the answer.
-    pub fn spend_on(&self, component: &Component) -> Result<(), Refusal> {
-        let shape = &component.spec.shape;
-        self.spend(shape.offline.iter().map(|name| name.len() as i64).sum(), 1)?;
-        let ranges: usize = shape.templates.iter().map(|template| template.ordinals.ranges.len() + 1).sum();
-        let of_sharding = component
-            .sharding
-            .as_ref()
-            .map_or(0, |sharding| sharding.templates.len() * (ranges + 1) + sharding.offline.len());
-        self.spend(
-            (shape.offline.len() + ranges + component.spec.ordinals.ranges.len() + of_sharding) as i64,
-            Self::NAME_COST,
-        )
-    }
-}
-
-fn too_large(message: String) -> Refusal {
-    vec![Diagnostic::new(Code::PLAN_TOO_LARGE, message, "Check the counts, or plan fewer changes at a time.")]
-}
-
-/// What earlier changes did that the supplied objects do not show.
-#[derive(Clone, Default)]
-pub(super) struct Memory {
-    /// Flat ordinals, by workload.
-    pub assignments: IndexMap<String, Assignment>,
-    /// The shards that are left, by sharding.
-    pub shards: IndexMap<String, Vec<Shard>>,
-    /// The shardings that gained shards, whose random names `shards` lacks.
-    pub grown: IndexSet<String>,
-    /// Pods that were created or deleted, so that what was observed of them no longer holds.
-    pub touched_pods: IndexSet<String>,
-    /// Whether a claim whose pod went is still there.
-    pub claims: IndexMap<String, bool>,
-    /// The claims that outlived their pods, by workload.
-    pub retained: IndexMap<String, Vec<super::Volume>>,
-    /// Requests that were aborted or rolled back.
-    pub ended_requests: IndexSet<String>,
+/// What is the same for every change of an input.
+#[derive(Clone, Copy)]
+pub(super) struct World<'a> {
+    pub objects: &'a Objects,
+    pub options: &'a Options,
+    pub budget: &'a Budget,
+    pub neighbours: Option<&'a Present<'a>>,
 }
 
 pub(super) struct Context<'a> {
     pub objects: &'a Objects,
     pub options: &'a Options,
-    pub cluster: &'a Cluster,
-    pub namespace: Option<&'a str>,
-    pub memory: &'a Memory,
     pub budget: &'a Budget,
     pub neighbours: Option<&'a Present<'a>>,
-    unchecked: RefCell<Vec<String>>,
+    pub cluster: &'a Cluster,
+    /// The Cluster's object. It lacks earlier scales until `Standing::write_out` has run.
+    pub object: &'a Value,
+    pub release: PlannedRelease,
+    pub namespace: Option<&'a str>,
+    pub memory: &'a Memory,
+    doubts: RefCell<Doubts>,
+}
+
+impl<'a> World<'a> {
+    /// The context of a change to that Cluster. `namespace` is the change's own.
+    pub fn on(self, standing: &'a Standing, namespace: Option<&'a str>) -> Context<'a> {
+        Context {
+            objects: self.objects,
+            options: self.options,
+            budget: self.budget,
+            neighbours: self.neighbours,
+            cluster: &standing.cluster,
+            object: &standing.object,
+            release: standing.release,
+            namespace: standing.first.meta.namespace.as_deref().or(namespace),
+            memory: &standing.memory,
+            doubts: RefCell::default(),
+        }
+    }
 }
 
 impl<'a> Context<'a> {
-    pub fn new(
-        objects: &'a Objects,
-        options: &'a Options,
-        cluster: &'a Cluster,
-        memory: &'a Memory,
-        budget: &'a Budget,
-    ) -> Self {
-        let namespace = cluster.meta.namespace.as_deref();
-        Self {
-            objects,
-            options,
-            cluster,
-            namespace,
-            memory,
-            budget,
-            neighbours: None,
-            unchecked: RefCell::default(),
+    pub fn rules(&self) -> &'static Rules {
+        self.release.name.rules()
+    }
+
+    /// The same, for another release and with doubts of its own.
+    pub fn on_release(&self, release: PlannedRelease) -> Self {
+        Self { release, doubts: RefCell::default(), ..*self }
+    }
+
+    /// Whether the release is known, so that its own faults may refuse a change.
+    pub fn is_release_certain(&self) -> bool {
+        self.release.source != ReleaseSource::Assumed
+    }
+
+    /// `KubeBlocks 1.0.2`, for messages.
+    pub fn release_title(&self) -> String {
+        format!("KubeBlocks {}", self.release.name)
+    }
+
+    /// A fault that this release stalls on, and others may not: a refusal if the release is certain.
+    pub fn stall_of_release(&self, fault: Diagnostic) -> Diagnostic {
+        if self.is_release_certain() {
+            return fault;
         }
+        let message = format!("{}; {} would hang on that", fault.message, self.release_title());
+        Diagnostic::new(Code::MAY_NEVER_FINISH, message, fault.help)
+            .at(fault.document, fault.path)
+            .with_pods(&fault.pods)
     }
 
     /// Whether an object of this kind that the input lacks does not exist.
     pub fn knows_all(&self, kind: Kind) -> bool {
         self.options.complete.contains(&kind)
+    }
+
+    /// Whether a claim of that workload that the input lacks can be taken not to exist.
+    pub fn knows_claims_of(&self, workload: &str) -> bool {
+        self.knows_all(Kind::PersistentVolumeClaim) || self.objects.has_claims_of(workload, self.namespace)
+    }
+
+    pub fn definition<'c>(&self, component: &'c Component) -> Option<&'c Definition>
+    where
+        'a: 'c,
+    {
+        definition_of(self.objects, component).found()
+    }
+
+    /// Whether all of a component's pods vote; `None` if the user has named no voters at all.
+    pub fn is_named_as_voter(&self, component: &str) -> Option<bool> {
+        let named = || self.options.voters.iter().chain(self.cluster.voters.iter().flatten());
+        named().next().map(|_| named().any(|name| name == component))
     }
 
     pub fn shards(&self, component: &Component) -> Cow<'a, [Shard]> {
@@ -168,32 +133,45 @@ impl<'a> Context<'a> {
             .filter(|assigned| !assigned.0.is_empty())
     }
 
-    /// Records that `checks` lacked `object`, which is of `kind`.
-    pub fn lacks(&self, kind: Kind, object: &str, checks: &str) {
+    /// Records that `checks`, which could have found `codes`, lacked `object` of `kind`.
+    pub fn lacks(&self, kind: Kind, object: &str, checks: &str, codes: &[Code]) {
         if !self.knows_all(kind) {
-            self.assume([checks, " (needs ", object, ")"].concat());
+            self.doubt([checks, " (needs ", object, ")"].concat(), codes);
         }
     }
 
-    /// Records a check that could not be made.
-    pub fn assume(&self, unchecked: String) {
-        let mut all = self.unchecked.borrow_mut();
-        if all.len() < 100 && !all.contains(&unchecked) {
-            all.push(unchecked);
-        }
+    /// Records a check that could not be made, and the hazards that it could have found.
+    pub fn doubt(&self, check: String, codes: &[Code]) {
+        self.doubts.borrow_mut().add(check, codes);
+    }
+
+    pub fn doubt_unlikely(&self, check: String, code: Code) {
+        self.doubts.borrow_mut().add_unlikely(check, code);
     }
 
     /// Records how sure a definition is, or refuses over one that is known not to exist.
-    pub fn rely_on(&self, lookup: Lookup, kind: Kind, component: &Component) -> Option<Diagnostic> {
+    pub fn rely_on(
+        &self,
+        lookup: Lookup,
+        kind: Kind,
+        component: &Component,
+        codes: &[Code],
+    ) -> Option<Diagnostic> {
         let checks =
             if kind == Kind::ShardingDefinition { "shard limits of " } else { "limits and roles of " };
         let checks = || [checks, &quoted(&component.name)].concat();
         match lookup {
             Lookup::Exact(_) => {}
+            Lookup::Unnamed
+                if self.cluster.has_topology && self.objects.topology_of(self.cluster).is_none() =>
+            {
+                self.doubt(checks() + " (needs its ClusterDefinition)", codes);
+            }
             Lookup::Unnamed if kind == Kind::ShardingDefinition => {}
-            Lookup::Unnamed => self.lacks(kind, "its ComponentDefinition", &checks()),
+            Lookup::Unnamed => self.lacks(kind, "its ComponentDefinition", &checks(), codes),
+            Lookup::Matched(_) if self.knows_all(kind) => {}
             Lookup::Matched(found) => {
-                self.assume(format!("{} (taking {} {})", checks(), kind.as_str(), quoted(&found.name)))
+                self.doubt(format!("{} (taking {} {})", checks(), kind.as_str(), quoted(&found.name)), &[]);
             }
             Lookup::Missing(name) if self.knows_all(kind) => {
                 let message = format!(
@@ -202,36 +180,35 @@ impl<'a> Context<'a> {
                     quoted(name),
                     component.title()
                 );
-                return Some(Diagnostic::new(
-                    Code::DEFINITION_NOT_FOUND,
-                    message,
-                    "Install the addon that provides it, or correct the name in the Cluster.",
-                ));
+                let help = "Install the addon that provides it, or correct the name in the Cluster.";
+                return Some(Diagnostic::new(Code::DEFINITION_NOT_FOUND, message, help));
             }
             Lookup::Missing(name) => {
-                self.lacks(kind, &[kind.as_str(), " ", &quoted(name)].concat(), &checks())
+                self.lacks(kind, &[kind.as_str(), " ", &quoted(name)].concat(), &checks(), codes)
             }
         }
         None
     }
 
-    /// Runs something that looks at components which the change does not touch.
-    pub fn without_notes<T>(&self, look: impl FnOnce() -> T) -> T {
-        let unchecked = self.unchecked.take();
+    /// Runs something whose doubts are not about this change.
+    pub fn without_doubts<T>(&self, look: impl FnOnce() -> T) -> T {
+        let doubts = self.doubts.take();
         let seen = look();
-        self.unchecked.replace(unchecked);
+        self.doubts.replace(doubts);
         seen
     }
 
-    /// One note for all that was not checked.
-    pub fn take_unchecked(&self) -> Option<Diagnostic> {
-        let unchecked = Some(self.unchecked.take()).filter(|unchecked| !unchecked.is_empty())?;
-        let total = unchecked.len();
-        let message = ["not checked: ", &joined(unchecked, total)].concat();
-        Some(Diagnostic::new(
-            Code::UNCHECKED,
-            message,
-            "Add those objects to the input. The command reads them itself with `--live`.",
-        ))
+    pub fn take_doubts(&self) -> Doubts {
+        self.doubts.take()
     }
+}
+
+/// The faults that refuse a change.
+pub(super) fn errors_in(faults: &[Diagnostic]) -> Refusal {
+    faults.iter().filter(|fault| fault.is_error()).cloned().collect()
+}
+
+/// Passes on to the next step unless this one found errors.
+pub(super) fn refuse_if_any(errors: Refusal) -> Result<(), Refusal> {
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
 }

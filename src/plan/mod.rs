@@ -1,37 +1,34 @@
 //! What a change does to a Cluster's pods, disks and capacity, and what is dangerous about it.
+//!
+//! Every change goes the same way. `standing` is what is there, an `operation` says what is wanted, the
+//! `effect` is the difference between the two, and `hazards` are checks on the effect.
 
-mod admission;
 mod assess;
-mod backup;
+mod budget;
 mod context;
-mod derive;
-mod edit;
+mod doubts;
 mod effect;
+mod fields;
 mod hazards;
-mod map;
-mod mapping;
-mod observe;
+mod operations;
 mod options;
-mod overlap;
 mod patch;
-mod present;
 mod remarks;
 mod report;
-mod request;
-mod rollback;
 mod sequence;
 mod stages;
+mod standing;
 mod suggest;
-mod workloads;
 
-pub use context::MAX_LISTED_PODS;
-pub use derive::derive;
-pub use map::{ClusterMap, ComponentMap, Disk, GroupMap, ObservedPod, Run, WorkloadMap};
-pub use options::Options;
-pub use report::{
-    Capacity, ChangeKind, ComponentPlan, Counts, Fate, Plan, PodChange, Reason, Report, ShardChanges,
-    TemplateCount, Totals, Volume, Volumes,
-};
+pub use budget::MAX_LISTED_PODS;
+#[doc(hidden)]
+pub use fields::has_stated_effect;
+pub use operations::scaling::derive;
+pub use options::{Feature, Options};
+pub use report::*;
 pub use sequence::plan;
 pub use stages::{Outcome, check_request, plan_admitted};
 pub use suggest::{Form, Goal, Suggestion, suggest, suggest_all};
+
+pub(crate) use hazards::{HAZARD_CODES, HAZARDS};
+pub(crate) use operations::scaling::derive_for;

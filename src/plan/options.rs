@@ -1,4 +1,4 @@
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::Release;
 use crate::api::Kind;
@@ -20,6 +20,14 @@ pub struct Options {
     /// The release of KubeBlocks to plan for, such as `1.0`, `0.9.5` or `main`.
     #[cfg_attr(feature = "wasm", tsify(type = "string"))]
     pub release: Option<Release>,
+    /// Settings of the operator that are off by default.
+    pub features: Vec<Feature>,
+    /// Components whose pods all vote, where their definitions do not say so.
+    pub voters: Vec<String>,
+    /// Clusters to plan the deletion of, after every other change: `NAME` or `NAMESPACE/NAME`.
+    #[serde(deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "wasm", tsify(type = "string | string[]"))]
+    pub delete: Vec<String>,
     /// The releases of the operators that were found in a live cluster. `release` overrides them.
     #[serde(skip)]
     pub installed: Vec<Release>,
@@ -30,4 +38,33 @@ pub struct Options {
     /// Roughly the bytes that the report may take, instead of 512 MiB.
     #[serde(skip)]
     pub most_bytes: Option<i64>,
+    /// Go past the refusals that time may lift, and put them in `Plan::lifted`.
+    #[serde(skip)]
+    pub(crate) is_patient: bool,
+}
+
+/// A setting of the operator that changes what it does to pods.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Feature {
+    /// CPU and memory change while the pod runs (`IN_PLACE_POD_VERTICAL_SCALING`)
+    InPlaceResize,
+    /// Running pods keep their CPU and memory (`IGNORE_POD_VERTICAL_SCALING`)
+    IgnoreResize,
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a name or a list of names")]
+    enum Names {
+        One(String),
+        More(Vec<String>),
+    }
+    Ok(match Names::deserialize(deserializer)? {
+        Names::One(name) => vec![name],
+        Names::More(names) => names,
+    })
 }

@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub(crate) use rules::Rules;
+pub(crate) use rules::{LimitRule, OnlineRule, Rules};
 
 use crate::diagnostic::wording::quoted;
 
@@ -64,6 +64,11 @@ impl Release {
     #[must_use]
     pub fn newest_of_minor(self) -> Self {
         Self::newest_of(self.version[0], self.version[1]).unwrap_or(Self::MAIN)
+    }
+
+    /// Whether it is no later than the newest tag of its minor version that podplan knows.
+    pub(crate) fn is_known(self) -> bool {
+        self <= self.newest_of_minor()
     }
 
     fn newest_of(major: u16, minor: u16) -> Option<Self> {

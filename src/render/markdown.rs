@@ -65,9 +65,7 @@ fn add_plan(blocks: &mut Vec<String>, plan: &Plan) {
     let sources = sources.iter().filter_map(|(role, source)| Some((role, source.as_ref()?)));
     let sources: Vec<_> =
         sources.map(|(role, source)| format!("{role}: {}.", code_span(&file_and_line(source)))).collect();
-    if !sources.is_empty() {
-        blocks.push(sources.join(" ") + "\n");
-    }
+    blocks.push([sources, vec![format!("Planned for {}.\n", summary::release(plan))]].concat().join(" "));
 }
 
 /// No line starts with users' text, so none can close the fence.

@@ -5,10 +5,14 @@ use indexmap::{IndexMap, IndexSet};
 use super::fold::fold;
 use super::{printable, summary};
 use crate::diagnostic::wording::{counted, joined};
-use crate::plan::{ComponentPlan, Counts, Fate, Plan, PodChange, ShardChanges, Volume};
+use crate::plan::{
+    ComponentPlan, Counts, Fate, FieldEffect, How, Plan, PodChange, PodRestart, Resize, ShardChanges, Volume,
+};
 
 /// Longer subjects push their own note out, instead of everyone's.
 const WIDEST_COLUMN: usize = 64;
+/// Of a list that does not fold into runs.
+const MOST_ROWS: usize = 12;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum Sign {
@@ -44,7 +48,7 @@ pub(super) struct Outline {
 }
 
 pub(super) fn outlines(plan: &Plan, lists_all: bool) -> impl Iterator<Item = Outline> {
-    plan.components.iter().map(move |component| {
+    let components = plan.components.iter().map(move |component| {
         let mut outline = Outline { heading: heading(component), rows: Vec::new(), lists_all };
         outline.add_templates(&component.before, &component.after);
         outline.add_offline_names(&component.before, &component.after);
@@ -54,17 +58,55 @@ pub(super) fn outlines(plan: &Plan, lists_all: bool) -> impl Iterator<Item = Out
         let totals = &component.totals;
         outline.add_pods(Sign::Create, &component.create, totals.pods_created);
         outline.add_pods(Sign::Delete, &component.delete, totals.pods_deleted);
+        outline.add_restarts(&component.restart, totals.pods_restarted);
         let disks = &component.volumes;
+        outline.add_resizes(&disks.resize, totals.volumes_resized);
         outline.add_disks(Sign::Create, &disks.create, totals.volumes_created, "new");
         outline.add_disks(Sign::Keep, &disks.reuse, 0, "reused with its old data");
         outline.add_disks(Sign::Delete, &disks.delete, totals.volumes_deleted, "deleted with its data");
         outline.add_disks(Sign::Keep, &disks.keep, totals.volumes_kept, "kept");
+        outline.add_availability(component);
         if let Some(capacity) = summary::capacity(&totals.capacity).filter(|_| plan.components.len() > 1) {
             outline.add(Sign::Change, "capacity", &capacity);
         }
         outline.align();
         outline
-    })
+    });
+    fields(plan, lists_all).into_iter().chain(components).chain(backups(plan, lists_all))
+}
+
+/// The fields that change, bar the counts, which each component's heading shows.
+fn fields(plan: &Plan, lists_all: bool) -> Option<Outline> {
+    let mut outline = Outline { heading: "fields".to_owned(), rows: Vec::new(), lists_all };
+    let changed: Vec<_> = plan.changed.iter().filter(|field| field.effect != FieldEffect::Scale).collect();
+    let shown = if lists_all { changed.len() } else { changed.len().min(MOST_ROWS) };
+    for field in &changed[..shown] {
+        let note = match field.effect {
+            FieldEffect::InPlace => "changes pods while they run",
+            FieldEffect::Volumes => "bears on disks",
+            FieldEffect::Restart => "restarts containers",
+            FieldEffect::Recreate => "takes new pods",
+            FieldEffect::Unjudged => "effect unknown",
+            FieldEffect::None | FieldEffect::Scale => "touches no running pod",
+        };
+        outline.add(Sign::Change, &field.path, note);
+    }
+    outline.add_left_out(Sign::Change, changed.len() - shown, "field");
+    outline.align();
+    Some(outline).filter(|outline| !outline.rows.is_empty())
+}
+
+fn backups(plan: &Plan, lists_all: bool) -> Option<Outline> {
+    let mut outline = Outline { heading: "backups".to_owned(), rows: Vec::new(), lists_all };
+    for (sign, names, fate) in
+        [(Sign::Delete, &plan.backups.delete, "deleted"), (Sign::Keep, &plan.backups.keep, "kept")]
+    {
+        let shown = if lists_all { names.len() } else { names.len().min(MOST_ROWS) };
+        names[..shown].iter().for_each(|name| outline.add(sign, name, fate));
+        outline.add_left_out(sign, names.len() - shown, "Backup");
+    }
+    outline.align();
+    Some(outline).filter(|outline| !outline.rows.is_empty())
 }
 
 fn heading(component: &ComponentPlan) -> String {
@@ -158,11 +200,80 @@ impl Outline {
         self.add_unnamed(sign, total - pods.len() as i64, "pod", "");
     }
 
+    /// A long rollout keeps its start and its end, where the leader is.
+    fn add_restarts(&mut self, pods: &[PodRestart], total: i64) {
+        let hidden = if self.lists_all || pods.len() <= MOST_ROWS {
+            0..0
+        } else {
+            MOST_ROWS / 2..pods.len() - MOST_ROWS / 4
+        };
+        for (index, pod) in pods.iter().enumerate() {
+            if !hidden.contains(&index) {
+                let role = pod.role.as_ref().map_or_else(String::new, |role| format!(" ({role})"));
+                let how = if pod.how == How::InPlace { "restarted in place" } else { "recreated" };
+                self.add(
+                    Sign::Change,
+                    &format!("{}{role}", pod.name),
+                    &format!("wave {}, {how} for {}", pod.wave, pod.reason),
+                );
+            } else if index == hidden.start {
+                self.add_left_out(Sign::Change, hidden.len(), "pod");
+            }
+        }
+        self.add_unnamed(Sign::Change, total - pods.len() as i64, "pod", "restarted, ");
+    }
+
+    fn add_resizes(&mut self, disks: &[Resize], total: i64) {
+        let (runs, left_out) =
+            fold(disks.iter().map(|disk| (disk.name.as_str(), (disk.from, disk.to))), self.lists_all);
+        for run in runs {
+            let note = format!("{} → {}", run.detail.0.rounded(), run.detail.1.rounded());
+            self.add_run(Sign::Change, "disk", (run.first, run.last), run.count, &note);
+        }
+        self.add_left_out(Sign::Change, left_out, "disk");
+        self.add_unnamed(Sign::Change, total - disks.len() as i64, "disk", "resized, ");
+    }
+
+    fn add_availability(&mut self, component: &ComponentPlan) {
+        if let Some(switchover) = &component.switchover {
+            let (from, to) = (switchover.from.as_deref(), switchover.to.as_deref());
+            self.add(
+                Sign::Change,
+                "switchover",
+                &format!(
+                    "{} → {}",
+                    from.unwrap_or("the leader"),
+                    to.unwrap_or("a pod that the engine chooses")
+                ),
+            );
+        }
+        if let Some(availability) =
+            component.availability.as_ref().filter(|_| component.totals.pods_restarted > 0)
+        {
+            let serving = match availability.fewest_serving {
+                ..=0 => "none at times".to_owned(),
+                pods => format!("at least {}", counted(pods, "pod")),
+            };
+            let each = if component.shard_changes.is_some() { " in each shard" } else { "" };
+            let quorum = availability
+                .quorum_holds
+                .map_or("", |holds| if holds { "; quorum holds" } else { "; quorum is lost" });
+            self.add(Sign::Keep, "serving", &format!("{serving}{each}{quorum}"));
+        }
+    }
+
     fn add_disks(&mut self, sign: Sign, disks: &[Volume], total: i64, fate: &str) {
-        let (runs, left_out) = fold(disks.iter().map(|disk| (disk.name.as_str(), disk.size)), self.lists_all);
+        let (runs, left_out) = fold(
+            disks.iter().map(|disk| (disk.name.as_str(), (disk.size, disk.data_survives()))),
+            self.lists_all,
+        );
         for run in runs {
             let each = if run.count > 1 { " each" } else { "" };
-            let note = run.detail.map_or_else(|| fate.to_owned(), |size| format!("{size}{each}, {fate}"));
+            let (size, survives) = run.detail;
+            let fate =
+                if survives && sign == Sign::Delete { "deleted, but its volume is retained" } else { fate };
+            let note =
+                size.map_or_else(|| fate.to_owned(), |size| format!("{}{each}, {fate}", size.rounded()));
             self.add_run(sign, "disk", (run.first, run.last), run.count, &note);
         }
         self.add_left_out(sign, left_out, "disk");

@@ -1,9 +1,10 @@
 //! The sentences that open and close a plan, in every format.
 
 use super::printable;
+use crate::api::OpsRequest;
 use crate::diagnostic::wording::{counted, joined};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::plan::{Capacity, ChangeKind, Plan, Totals};
+use crate::plan::{Capacity, ChangeKind, Plan, ReleaseSource, Totals};
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum Verdict {
@@ -16,12 +17,11 @@ pub(super) enum Verdict {
 
 impl Verdict {
     pub fn of(plan: &Plan) -> Self {
-        let is_denial = |diagnostic: &Diagnostic| diagnostic.code.severity() != Severity::Error;
         match (plan.ok, plan.diagnostics.first()) {
             (true, Some(first)) if first.severity == Severity::Warning => Verdict::Hazardous,
             (true, _) => Verdict::Harmless,
-            (false, Some(first)) if is_denial(first) => Verdict::Denied,
-            (false, _) => Verdict::Refused,
+            (false, _) if plan.is_refused => Verdict::Refused,
+            (false, _) => Verdict::Denied,
         }
     }
 }
@@ -37,11 +37,34 @@ pub(super) fn title(plan: &Plan, mark: fn(&str) -> String) -> String {
     };
     let request = plan.request.as_deref().filter(|name| !name.is_empty());
     let request = request.map_or_else(String::new, |name| format!(" {}", mark(name)));
+    let is_named = |kind: &&str| {
+        *kind != OpsRequest::SCALING
+            && !kind.is_empty()
+            && kind.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    let noun = plan
+        .request_type
+        .as_deref()
+        .filter(is_named)
+        .map_or("Request".to_owned(), |kind| format!("{kind} request"));
     match plan.kind {
-        ChangeKind::Request => format!("Request{request} on {cluster}"),
+        ChangeKind::Request => format!("{noun}{request} on {cluster}"),
         ChangeKind::Rollback => format!("Rollback of request{request} on {cluster}"),
         ChangeKind::Edit => format!("Edit of {cluster}"),
+        ChangeKind::Create => format!("Creation of {cluster}"),
+        ChangeKind::Delete => format!("Deletion of {cluster}"),
     }
+}
+
+/// `KubeBlocks 1.0.2, assumed`.
+pub(super) fn release(plan: &Plan) -> String {
+    let source = match plan.release.source {
+        ReleaseSource::Option => "",
+        ReleaseSource::Cluster => ", found in the cluster",
+        ReleaseSource::Input => ", by the Cluster's annotation",
+        ReleaseSource::Assumed => ", assumed",
+    };
+    format!("KubeBlocks {}{source}", plan.release.name)
 }
 
 /// `Accepted with 2 warnings`.
@@ -69,6 +92,8 @@ pub(super) fn totals(plan: &Plan) -> String {
     for (counts, verb) in [
         ([shards_created, pods_created, volumes_created], "create"),
         ([shards_deleted, pods_deleted, volumes_deleted], "delete"),
+        ([0, plan.totals.pods_restarted, 0], "restart"),
+        ([0, 0, plan.totals.volumes_resized], "resize"),
         ([0, 0, volumes_kept], "keep"),
     ] {
         let things = counts.into_iter().zip(["shard", "pod", "disk"]).filter(|(count, _)| *count > 0);
@@ -77,7 +102,17 @@ pub(super) fn totals(plan: &Plan) -> String {
             clauses.push(format!("{} to {verb}", joined(things, 0)));
         }
     }
-    let counts = if clauses.is_empty() { "no pod comes or goes".to_owned() } else { clauses.join(", ") };
+    clauses.extend(
+        (!plan.backups.delete.is_empty())
+            .then(|| format!("{} to delete", counted(plan.backups.delete.len() as i64, "Backup"))),
+    );
+    let counts = match clauses.is_empty() {
+        true if plan.diagnostics.iter().any(|found| found.code == Code::UNJUDGED_CHANGE) => {
+            "no pod is known to come, go or restart".to_owned()
+        }
+        true => "no pod comes, goes or restarts".to_owned(),
+        false => clauses.join(", "),
+    };
     match capacity(&plan.totals.capacity) {
         Some(capacity) => format!("{counts}; {capacity}."),
         None => format!("{counts}."),
@@ -89,7 +124,9 @@ pub(super) fn capacity(capacity: &Capacity) -> Option<String> {
     let changes = [("cpu", capacity.cpu), ("memory", capacity.memory), ("storage", capacity.storage)];
     let changes = changes.into_iter().filter(|(_, change)| !change.is_zero());
     let changes: Vec<_> = changes
-        .map(|(name, change)| format!("{name} {}{change}", if change.is_negative() { "" } else { "+" }))
+        .map(|(name, change)| {
+            format!("{name} {}{}", if change.is_negative() { "" } else { "+" }, change.rounded())
+        })
         .collect();
     (!changes.is_empty()).then(|| changes.join(", "))
 }
@@ -118,6 +155,6 @@ pub(super) fn is_unchecked_note(diagnostic: &Diagnostic) -> bool {
 pub(super) fn unchecked(diagnostics: &[Diagnostic]) -> Option<String> {
     let notes = diagnostics.iter().filter(|diagnostic| is_unchecked_note(diagnostic));
     let messages: Vec<_> =
-        notes.map(|note| printable(note.message.trim_start_matches("not checked: "))).collect();
+        notes.map(|note| printable(note.unchecked.as_ref().unwrap_or(&note.message))).collect();
     (!messages.is_empty()).then(|| messages.join("; "))
 }

@@ -76,6 +76,7 @@ impl<'a> Page<'a> {
                 self.line(&self.paint(DIM, &format!("  {role:13}  {}", file_and_line(source))));
             }
         }
+        self.line(&self.paint(DIM, &format!("  {:13}  {}", "release", summary::release(plan))));
         for outline in outlines(plan, self.options.all) {
             self.paragraph();
             self.line(&format!("  {}", self.paint(BOLD, &outline.heading)));

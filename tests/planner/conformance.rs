@@ -32,9 +32,15 @@ fn answer(plan: &Plan, expected: &Value) -> Value {
     answer
 }
 
+fn on_main() -> Options {
+    let mut options = Options::default();
+    options.release = Some(podplan::Release::MAIN);
+    options
+}
+
 fn plan_case(case: &Value) -> Plan {
     let input = Input::from_values(case["objects"].as_array().unwrap().clone());
-    plan(&input, &Options::default()).plans.pop().unwrap()
+    plan(&input, &on_main()).plans.pop().unwrap()
 }
 
 #[test]
@@ -77,7 +83,7 @@ fn text_and_redacted_text_give_the_same_answers_as_objects() {
             case["objects"].as_array().unwrap().iter().map(podplan::input::to_yaml).collect();
         let input = Input::from_text(documents.join("---\n"));
         for input in [Input::from_text(podplan::redact(&input).text), input] {
-            let report = plan(&input, &Options::default());
+            let report = plan(&input, &on_main());
             let last = report.plans.last().unwrap();
             assert_eq!(answer(last, &case["expect"]), case["expect"], "{}", case["id"]);
             for found in last.diagnostics.iter().filter(|found| found.severity != Severity::Note) {
@@ -101,7 +107,7 @@ fn every_published_pair_gives_its_expected_answer() {
             let name = case[key].as_str().unwrap();
             File::new(name, std::fs::read_to_string(examples.join(name)).unwrap())
         });
-        let report = plan(&Input::from_files(files), &Options::default());
+        let report = plan(&Input::from_files(files), &on_main());
         assert_eq!(report.plans.len(), 1, "{line}: {:?}", report.diagnostics);
         assert_eq!(answer(&report.plans[0], &case["expect"]), case["expect"], "{line}");
     }
@@ -119,7 +125,7 @@ fn every_reported_situation_gives_its_verdict_pods_and_hazards() {
             serde_json::from_slice(&std::fs::read(path.with_extension("expect.json")).unwrap()).unwrap();
         let input = Input::from_text(std::fs::read_to_string(&path).unwrap());
         for input in [Input::from_text(podplan::redact(&input).text), input] {
-            let report = plan(&input, &Options::default());
+            let report = plan(&input, &on_main());
             assert_eq!(expected["ok"], report.ok, "{path:?}: {report:#?}");
             let Some(hazards) = expected["hazards"].as_array() else { continue };
             let component = &report.plans[0].components[0];

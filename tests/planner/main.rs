@@ -10,6 +10,7 @@ mod dialects;
 mod fixtures;
 mod hazards;
 mod reading;
+mod recordings;
 mod redaction;
 mod remarks;
 mod suggestions;

@@ -26,9 +26,14 @@ pub struct SourceArgs {
 impl SourceArgs {
     /// Reads the files and then, with `--live`, the Clusters that they name.
     pub fn read(&self) -> Live {
+        self.read_with(&[])
+    }
+
+    /// The same, and these Clusters besides.
+    pub fn read_with(&self, clusters: &[String]) -> Live {
         let files = self.read_files();
         self.live.warn_of_other_namespaces(&files);
-        self.live.extend(files, &[])
+        self.live.extend(files, clusters)
     }
 
     /// Reads the files only, of which `--live` needs none.

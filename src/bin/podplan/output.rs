@@ -64,6 +64,12 @@ pub struct PolicyArgs {
     /// The release of KubeBlocks: 0.7, 0.8, 0.9, 1.0, 1.1, main, or a full version such as 1.0.1
     #[arg(long, value_name = "RELEASE")]
     pub release: Option<podplan::Release>,
+    /// A setting of the operator that is off by default
+    #[arg(long = "feature", value_name = "NAME", value_delimiter = ',')]
+    pub features: Vec<podplan::plan::Feature>,
+    /// A component whose pods all vote, where its definition does not say so
+    #[arg(long, value_name = "COMPONENT", value_delimiter = ',')]
+    pub voters: Vec<String>,
 }
 
 impl PolicyArgs {
@@ -73,6 +79,8 @@ impl PolicyArgs {
         options.deny.clone_from(&self.deny);
         options.allow.clone_from(&self.allow);
         options.release = self.release;
+        options.features.clone_from(&self.features);
+        options.voters.clone_from(&self.voters);
         options
     }
 }

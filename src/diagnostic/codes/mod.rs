@@ -18,7 +18,6 @@ macro_rules! codes {
 }
 
 mod fields;
-pub(super) mod hazards;
 pub(super) mod input;
 mod live;
 mod notes;
@@ -31,7 +30,8 @@ pub(super) const GROUPS: &[&[Code]] = &[
     input::ALL,
     fields::ALL,
     refusals::ALL,
-    hazards::ALL,
+    // A hazard is declared beside its check.
+    crate::plan::HAZARD_CODES,
     notes::ALL,
     suggestions::ALL,
     schema::ALL,

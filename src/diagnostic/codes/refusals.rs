@@ -41,4 +41,10 @@ codes! {
     BACKUP_TARGET_AMBIGUOUS = Error "backup-target-ambiguous",
     CANCEL_NOT_SUPPORTED = Error "cancel-not-supported",
     PLAN_TOO_LARGE = Error "plan-too-large",
+    VOLUME_SHRINKS = Error "volume-shrinks",
+    VOLUME_NOT_EXPANDABLE = Error "volume-not-expandable",
+    UNKNOWN_VOLUME = Error "unknown-volume",
+    VERSION_NOT_FOUND = Error "version-not-found",
+    SWITCHOVER_REFUSED = Error "switchover-refused",
+    REBUILD_REFUSED = Error "rebuild-refused",
 }

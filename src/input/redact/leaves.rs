@@ -32,7 +32,8 @@ pub(super) fn common() -> String {
         '{SHARD_TEMPLATE}', '{POD_NAME}', '{ROLE}', '{QUEUE_END}', '{IGNORE_VALIDATION}', '{PVC_NAME_PREFIX}',
         '{QUEUE}'=json.(name, type, inQueue, queueBySelf),
         'apps.kubeblocks.io/instance-template', controller-revision-hash,
-        'kubeblocks.io/generation', 'kubeblocks.io/crd-api-version', 'podplan.io/voters'=text, 'podplan.io/release',
+        'kubeblocks.io/generation', 'kubeblocks.io/crd-api-version', 'podplan.io/voters'=text, '{RELEASE}',
+        '{HOST_NETWORK}', '{BACKUP_PROTECTION}', '{BACKUP_TYPE}', '{DEFAULT_CLASS}',
         'argocd.argoproj.io/instance', 'argocd.argoproj.io/tracking-id', 'helm.toolkit.fluxcd.io/name',
         'kustomize.toolkit.fluxcd.io/name', 'kustomize.toolkit.fluxcd.io/reconcile')"
     );
@@ -46,12 +47,15 @@ pub(super) fn common() -> String {
 pub(super) fn by_kind() -> Vec<(&'static str, String)> {
     let resources = format!("resources.(requests, limits).{QUANTITIES}");
     let template = format!(
-        "name, replicas, replicasToAdd, ordinals.{ORDINALS}, {resources}, volumeClaimTemplates.(name,
-        persistentVolumeClaimName, annotations.'{PVC_NAME_PREFIX}', spec.(accessModes[], {resources}))"
+        "name, replicas, replicasToAdd, compDef, serviceVersion, annotations.'{RESTART}',
+        ordinals.{ORDINALS}, {resources}, volumeClaimTemplates.(name,
+        persistentVolumeClaimName, annotations.'{PVC_NAME_PREFIX}', spec.(accessModes[], storageClassName, {resources}))"
     );
     let shape = format!("{template}, instances.({template}), offlineInstances[], flatInstanceOrdinal");
     let component = format!(
-        "{shape}, componentDef, componentDefRef, serviceVersion, stop,
+        "{shape}, componentDef, componentDefRef, stop, podUpdatePolicy, podUpgradePolicy,
+        parallelPodManagementConcurrency,
+        instanceUpdateStrategy.(type, partition, maxUnavailable, rollingUpdate.(replicas, maxUnavailable)),
         persistentVolumeClaimRetentionPolicy.(whenScaled, whenDeleted)"
     );
     let members = format!("membersStatus.(podName, role.{ROLE_FIELDS})");
@@ -70,6 +74,13 @@ pub(super) fn by_kind() -> Vec<(&'static str, String)> {
     let request = format!(
         "spec.(clusterName, clusterRef, type, force, enqueueOnForce, cancel, preConditionDeadlineSeconds,
             ttlSecondsBeforeAbort, timeoutSeconds,
+            (restart, stop, start).componentName,
+            verticalScaling.(componentName, (requests, limits).{QUANTITIES}, instances.(name, (requests, limits).{QUANTITIES})),
+            volumeExpansion.(componentName, volumeClaimTemplates.(name, storage),
+                instances.(name, volumeClaimTemplates.(name, storage))),
+            upgrade.(clusterVersionRef, components.(componentName, componentDefinitionName, serviceVersion)),
+            switchover.(componentName, componentObjectName, instanceName, candidateName),
+            rebuildFrom.(componentName, instances.name, inPlace, backupName),
             horizontalScaling.(componentName, name, shards, replicas, replicasToAdd, replicasToDelete,
                 nodes.(), {names},
                 instances.(add.({template}), change.(name, replicas, replicasToAdd, replicasToDelete)),
@@ -77,19 +88,21 @@ pub(super) fn by_kind() -> Vec<(&'static str, String)> {
                     newInstances.({template}),
                     fromBackup.(name, namespace, restorePointInTime=text, sourceTargetName)))),
         status.(phase, progress, startTimestamp, cancelTimestamp, completionTimestamp, {CONDITIONS},
-            lastConfiguration.components.*.(shards, targetResources.pods[], {shape}),
+            lastConfiguration.components.*.(shards, targetResources.pods[], (requests, limits).{QUANTITIES}, {shape}),
             components.*.(phase, message=state, progressDetails.(objectKey, group, status, startTime, endTime)))"
     );
     let component_definition = format!(
         "spec.(serviceVersion, replicasLimit.(minReplicas, maxReplicas), roles.{ROLE_FIELDS},
-        lifecycleActions.memberLeave.())"
+        podManagementPolicy, updateStrategy, podUpdatePolicy, podUpgradePolicy, exporter.(),
+        configs.(name, restartOnFileChange), vars.valueFrom.serviceRefVarRef.(),
+        lifecycleActions.(memberLeave, switchover, preTerminate).())"
     );
     let cluster_definition = "spec.(componentDefs.(name, workloadType),
         topologies.(name, default, components.(name, compDef, template), shardings.(name, shardingDef)))";
     let component_version =
         "spec.(compatibilityRules.(compDefs[], releases[]), releases.(name, serviceVersion))";
     let instance_set = format!(
-        "spec.(replicas, roles.{ROLE_FIELDS}, minReadySeconds),
+        "spec.(replicas, roles.{ROLE_FIELDS}, minReadySeconds, podManagementPolicy, memberUpdateStrategy),
         status.(replicas, assignedOrdinals.*.{ORDINALS}, currentRevisions.*, instanceStatus.(podName, role),
             {members}, {CONDITIONS}, conditions.message=json[])"
     );
@@ -97,19 +110,30 @@ pub(super) fn by_kind() -> Vec<(&'static str, String)> {
         "status.(phase, {CONDITIONS}, (containerStatuses, initContainerStatuses).(name, ready,
             state.(waiting.(reason, message.()), terminated.(exitCode, reason))))"
     );
-    let backup = "status.(phase, backupMethod.(name, targetVolumes.(volumes[], volumeMounts.name)),
+    let backup = "spec.deletionPolicy, status.(phase, backupMethod.(name, targetVolumes.(volumes[], volumeMounts.name)),
         (target, targets).name)";
     vec![
         ("Cluster", cluster),
         ("OpsRequest", request),
         ("ComponentDefinition", component_definition),
-        ("ShardingDefinition", "spec.(shardsLimit.(minShards, maxShards), template.compDef)".into()),
+        (
+            "ShardingDefinition",
+            "spec.(shardsLimit.(minShards, maxShards), template.compDef, lifecycleActions.shardRemove.())"
+                .into(),
+        ),
         ("ClusterDefinition", cluster_definition.into()),
         ("ComponentVersion", component_version.into()),
         ("InstanceSet", instance_set),
         ("Component", format!("spec.(compDef, replicas), status.(phase, observedGeneration, {CONDITIONS})")),
         ("Pod", pod),
-        ("PersistentVolumeClaim", format!("spec.{resources}, status.(phase, capacity.storage)")),
+        (
+            "PersistentVolumeClaim",
+            format!(
+                "metadata.ownerReferences.kind, spec.(storageClassName, volumeName, {resources}), status.(phase, capacity.storage)"
+            ),
+        ),
+        ("PersistentVolume", "spec.persistentVolumeReclaimPolicy".into()),
+        ("StorageClass", "allowVolumeExpansion".into()),
         ("Backup", backup.into()),
     ]
 }

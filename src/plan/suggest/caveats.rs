@@ -3,8 +3,8 @@
 use super::{Form, Goal, Ground, Suggestion};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::input::is_redacted;
-use crate::plan::present::Change;
-use crate::plan::{ComponentPlan, Plan, patch};
+use crate::plan::standing::Change;
+use crate::plan::{ComponentPlan, Plan, ReleaseSource, patch};
 
 const NOTED_CHANGES: usize = 8;
 
@@ -21,8 +21,11 @@ pub(super) fn of_answer(ground: &Ground, plan: &Plan, suggestion: &mut Suggestio
         let set = objects.instance_set(&cluster.workload_name(&plan.name), cluster.meta.namespace.as_deref());
         (suggestion.form == Form::Request || !is_count_alone) && set.is_none()
     };
-    if cluster.is_legacy && plan.components.iter().any(needs_0_9) {
-        let help = "On 0.7 and 0.8, change only counts, with `--as patch`.";
+    if plan.release.source == ReleaseSource::Assumed
+        && plan.release.name.rules().serves_old_api
+        && plan.components.iter().any(needs_0_9)
+    {
+        let help = "On 0.7 and 0.8, only counts can change; say which you run with `--release`.";
         let note = Diagnostic::new(Code::RELEASE_DEPENDENT, "this change needs KubeBlocks 0.9", help);
         suggestion.diagnostics.push(note.with_severity(Severity::Note));
     }
@@ -31,12 +34,10 @@ pub(super) fn of_answer(ground: &Ground, plan: &Plan, suggestion: &mut Suggestio
 /// Notes the input's changes to the same Cluster, which the goal does not build on.
 pub(super) fn of_changes(ground: &Ground, changes: &[Change], goal: &Goal, suggestion: &mut Suggestion) {
     let is_passed_over = |change: &&Change| {
-        let (cluster, meta) = match change {
-            Change::Request(request) if goal.supersedes(request) => return false,
-            Change::Request(request) | Change::Rollback(request, _) => (&request.cluster, &request.meta),
-            Change::Edit(edit, _) => (&edit.meta.name, &edit.meta),
-        };
-        *cluster == ground.cluster.meta.name && ground.is_near(meta)
+        let is_superseded = matches!(change, Change::Request(request) if goal.supersedes(request));
+        !is_superseded
+            && change.cluster().0 == ground.cluster.meta.name
+            && change.meta().is_some_and(|meta| ground.is_near(meta))
     };
     for change in changes.iter().filter(is_passed_over).take(NOTED_CHANGES) {
         let message = "the goal starts from the present state, so this change is passed over";

@@ -1,9 +1,10 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::Release;
 use crate::api::OpsRequest;
 use crate::diagnostic::Diagnostic;
-use crate::plan::Plan;
+use crate::plan::{Options, Plan};
 
 /// How a change is written down.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
@@ -55,6 +56,12 @@ pub struct Goal {
     pub name: Option<String>,
     /// An unsent request in the input whose place the answer takes, so that its name is free.
     pub supersedes: Option<String>,
+    /// The release of KubeBlocks that has to carry it out, such as `1.0`, `0.9.5` or `main`.
+    #[cfg_attr(feature = "wasm", tsify(type = "string"))]
+    pub release: Option<Release>,
+    /// How the answer is planned otherwise, such as with what was found in a live cluster.
+    #[serde(skip)]
+    pub planning: Options,
 }
 
 impl Goal {

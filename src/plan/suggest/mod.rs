@@ -15,13 +15,17 @@ use serde_json::Value;
 pub use goal::{Form, Goal, Suggestion};
 use target::Wish;
 
-use super::context::{Budget, Context, Memory, Refusal};
-use super::present::Present;
-use super::{Options, Plan, Report, edit, patch};
-use crate::api::{Cluster, Component, Meta, Objects, OpsRequest, can_share_namespace};
+use super::budget::Budget;
+use super::context::{Context, Refusal, World, errors_in, refuse_if_any};
+use super::operations::edit;
+use super::operations::turn::Ahead;
+use super::standing::{Change, Present, Standing, release};
+use super::{Options, Plan, Report, patch};
+use crate::api::{Cluster, Component, Meta, Objects, OpsRequest};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Policy};
 use crate::input::{Input, to_yaml};
+use crate::validate::schema::store;
 
 /// Finds the smallest request, or Cluster patch, that reaches a goal and touches no other pod.
 /// It works from the present state. A request in the input lends only the fields of a new template
@@ -61,8 +65,13 @@ pub fn suggest_all(input: &Input, goals: &[Goal]) -> Suggestion {
 
 /// The present state that a goal starts from.
 struct Ground<'a> {
+    input: &'a Input,
     objects: &'a Objects,
+    options: &'a Options,
     present: &'a Present<'a>,
+    /// As it is now, and as it is when the change starts.
+    now: &'a Standing<'a>,
+    start: &'a Standing<'a>,
     cluster: &'a Cluster,
     object: &'a Value,
 }
@@ -70,25 +79,73 @@ struct Ground<'a> {
 impl Ground<'_> {
     /// Whether an object can be in the Cluster's namespace.
     fn is_near(&self, other: &Meta) -> bool {
-        is_in(other, self.cluster.meta.namespace.as_ref())
+        other.can_be_in(self.cluster.meta.namespace.as_deref())
     }
 
     /// Runs one piece of planning, with limits of its own.
+    fn in_world<T>(&self, run: impl FnOnce(World) -> T) -> T {
+        run(World {
+            objects: self.objects,
+            options: self.options,
+            budget: &Budget::default(),
+            neighbours: Some(self.present),
+        })
+    }
+
     fn planning<T>(&self, run: impl FnOnce(&Context) -> T) -> T {
-        let (options, memory, budget) = (Options::default(), Memory::default(), Budget::default());
-        let mut context = Context::new(self.objects, &options, self.cluster, &memory, &budget);
-        context.neighbours = Some(self.present);
-        run(&context)
+        self.in_world(|world| run(&world.on(self.start, None)))
+    }
+
+    /// The plan of the goal's edit, unless the release would drop a field of it.
+    fn plan_edit(&self, target: &Cluster, edited: &Value) -> Result<Plan, Refusal> {
+        let release = release::choose(self.options, self.cluster, &[self.object, edited]);
+        let dropped = store(edited, None, release.name).dropped;
+        if !dropped.is_empty() {
+            let message =
+                format!("the goal needs {}, which KubeBlocks {} lacks", listed(&dropped), release.name);
+            return Err(unreachable(message, "Scale by count, or upgrade KubeBlocks first."));
+        }
+        let mut plan = Plan { release, ..Plan::of_change(Change::Edit(target), self.options) };
+        self.planning(|context| {
+            let context = context.on_release(release);
+            plan.conclude(edit::plan(&context, target, edited), context.take_doubts(), &Policy::default())
+        });
+        if plan.ok {
+            return Ok(plan);
+        }
+        let errors = errors_in(&plan.diagnostics).into_iter();
+        Err(errors.map(|error| Diagnostic { document: self.cluster.meta.document, ..error }).collect())
     }
 }
 
 fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(), Refusal> {
     let first = goals.first().ok_or_else(|| invalid("there is no goal".into(), "Give at least one."))?;
     first.name.as_deref().map_or(Ok(()), requests::check_name)?;
-    let (present, changes) = Present::sort_out(input.objects());
-    let cluster = choose_cluster(&present, first)?;
-    let object = input.object(cluster.meta.document);
-    let ground = Ground { objects: input.objects(), present: &present, cluster, object };
+    let options = Options { release: first.release.or(first.planning.release), ..first.planning.clone() };
+    let (present, changes) = Present::sort_out(input, &options);
+    let now = choose_cluster(&present, first)?;
+    // A request waits for those in the queue, so its goal is measured from their result.
+    let world = World {
+        objects: input.objects(),
+        options: &options,
+        budget: &Budget::default(),
+        neighbours: Some(&present),
+    };
+    let ahead = Ahead::of(&world.on(now, None), &OpsRequest { is_scaling: true, ..OpsRequest::default() });
+    let later =
+        (first.form == Form::Request && !ahead.is_empty()).then(|| ahead.carry_out(world, input, now));
+    let start = later.as_ref().unwrap_or(now);
+    let (cluster, object) = (&*start.cluster, &*start.object);
+    let ground = Ground {
+        input,
+        objects: input.objects(),
+        options: &options,
+        present: &present,
+        now,
+        start,
+        cluster,
+        object,
+    };
 
     let mut edited = patch::manifest(object);
     let mut wishes: Vec<Wish> = Vec::new();
@@ -112,22 +169,13 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
         wishes.push(ground.planning(|context| target::edit(context, component, goal, draft, &mut edited))?);
     }
     let target = Cluster::read(&edited, None);
-    let mut edit_plan = Plan::of_edit(&target);
-    ground.planning(|context| {
-        edit_plan.conclude(edit::plan(context, &target), context.take_unchecked(), &Policy::default())
-    });
-    if !edit_plan.ok {
-        edit_plan.diagnostics.retain(Diagnostic::is_error);
-        edit_plan.diagnostics.iter_mut().for_each(|error| error.document = cluster.meta.document);
-        return Err(edit_plan.diagnostics);
-    }
+    let mut edit_plan = ground.plan_edit(&target, &edited)?;
     wishes.iter().try_for_each(|wish| wish.verify(&edit_plan))?;
 
     let patch = patch::merge_patch(&[], &edited, &edit_plan.components);
     (suggestion.form, suggestion.text) = (Form::Patch, patch.clone());
     suggestion.patch = Some(patch);
     suggestion.edited_cluster = Some(to_yaml(&edited));
-    let newer_field = wishes.iter().find_map(|wish| wish.newer_field);
     match requests::find(&ground, &wishes, (&target, &edited), &edit_plan, first) {
         Ok((request, plan)) => {
             let text = to_yaml(&request);
@@ -136,10 +184,7 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
             }
             suggestion.request = Some(text);
         }
-        Err(mut reason) if first.form == Form::Request || newer_field.is_some() => {
-            if let Some(field) = newer_field {
-                reason.extend(["; the edit's ", field, " needs a KubeBlocks release after 1.0"]);
-            }
+        Err(reason) if first.form == Form::Request => {
             let help = "Edit the Cluster instead, in Git or with `kubectl patch cluster NAME --type merge --patch-file FILE`.";
             suggestion.diagnostics.push(Diagnostic::new(
                 Code::NEEDS_CLUSTER_EDIT,
@@ -155,10 +200,6 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     Ok(())
 }
 
-fn is_in(object: &Meta, namespace: Option<&String>) -> bool {
-    can_share_namespace(object.namespace.as_deref(), namespace.map(String::as_str))
-}
-
 fn invalid(message: String, help: &str) -> Refusal {
     vec![Diagnostic::new(Code::INVALID_GOAL, message, help)]
 }
@@ -167,13 +208,14 @@ fn unreachable(message: String, help: &str) -> Refusal {
     vec![Diagnostic::new(Code::GOAL_UNREACHABLE, message, help)]
 }
 
-fn choose_cluster<'p>(present: &'p Present, goal: &Goal) -> Result<&'p Cluster, Refusal> {
+fn choose_cluster<'p, 'a>(present: &'p Present<'a>, goal: &Goal) -> Result<&'p Standing<'a>, Refusal> {
     let all = || present.clusters.iter().map(|standing| standing.first);
-    let is_asked_for = |cluster: &&Cluster| {
-        goal.cluster.as_ref().is_none_or(|name| *name == cluster.meta.name)
-            && is_in(&cluster.meta, goal.namespace.as_ref())
+    let is_asked_for = |standing: &&Standing| {
+        let meta = &standing.first.meta;
+        goal.cluster.as_ref().is_none_or(|name| *name == meta.name)
+            && meta.can_be_in(goal.namespace.as_deref())
     };
-    let mut candidates: Vec<&Cluster> = all().filter(is_asked_for).collect();
+    let mut candidates: Vec<&Standing> = present.clusters.iter().filter(is_asked_for).collect();
     let title = |cluster: &Cluster| match &cluster.meta.namespace {
         Some(namespace) => [namespace, "/", &cluster.meta.name].concat(),
         None => cluster.meta.name.clone(),
@@ -197,13 +239,13 @@ fn choose_cluster<'p>(present: &'p Present, goal: &Goal) -> Result<&'p Cluster, 
         return Err(vec![Diagnostic::new(Code::CLUSTER_NOT_FOUND, message, help)]);
     }
     if candidates.len() > 1 {
-        candidates.retain(|cluster| match &goal.component {
-            Some(component) => cluster.component(component).is_some(),
-            None => owner_of_names(cluster, goal).is_some(),
+        candidates.retain(|standing| match &goal.component {
+            Some(component) => standing.first.component(component).is_some(),
+            None => owner_of_names(standing.first, goal).is_some(),
         });
     }
     match candidates[..] {
-        [cluster] => Ok(cluster),
+        [standing] => Ok(standing),
         _ => Err(invalid(
             format!("the input has several Clusters: {}", titles()),
             "Say which, with `--cluster` and if need be `--namespace`.",
@@ -249,6 +291,6 @@ fn choose_component<'c>(cluster: &'c Cluster, goal: &Goal) -> Result<&'c Compone
             },
         )?
     };
-    super::assess::refuse_if_any(super::assess::errors_in(&component.faults))?;
+    refuse_if_any(errors_in(&component.faults))?;
     Ok(component)
 }

@@ -10,7 +10,7 @@ use super::{invalid, unreachable};
 use crate::diagnostic::wording::{counted, quoted};
 use crate::instances::{Group, Layout, OrdinalSet};
 use crate::plan::context::{Context, Refusal};
-use crate::plan::workloads::Workload;
+use crate::plan::effect::Workload;
 
 /// Past this many names, a list of offline pods is no longer something to review.
 const MOST_NAMES: i64 = 20_000;
@@ -39,7 +39,7 @@ pub(super) fn choose(
         return Ok(());
     }
     let (before, after) = (&workload.before.layout, &workload.after.layout);
-    let assigned = context.assignment(workload.name).filter(|_| after.is_flat()).unwrap_or_default();
+    let assigned = context.assignment(&workload.name).filter(|_| after.is_flat()).unwrap_or_default();
     for group in after.groups() {
         let ordinals_of = |names: &[String]| -> OrdinalSet {
             let own = names.iter().filter(|name| homes.get(*name) == Some(&group.template));

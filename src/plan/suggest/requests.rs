@@ -11,9 +11,11 @@ use crate::api::{
 };
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Policy, Severity};
+use crate::plan::Plan;
 use crate::plan::context::Refusal;
-use crate::plan::request::{self, Stage};
-use crate::plan::{ChangeKind, Plan};
+use crate::plan::operations::request::{self, Planned};
+use crate::plan::operations::{Request, Stage, scaling};
+use crate::plan::standing::Change;
 
 /// A request with one of these does not do what it says, or does not finish.
 const DISQUALIFYING: [Code; 3] =
@@ -122,8 +124,17 @@ fn candidates(
     }
     let sides =
         sides_between(&ground.cluster.workload_name(&before.name), &before.spec.shape, &after.spec.shape);
-    // 0.9 infers no count on a sharding.
-    let must_state_counts = ground.cluster.is_legacy && before.sharding.is_some();
+    let rules = ground.start.release.name.rules();
+    if !rules.has_sides {
+        return Ok(vec![entry(vec![("replicas", after.spec.shape.replicas.into())])]);
+    }
+    // Where the release is not certain, the request has to suit those that infer no count.
+    let must_state_counts = rules.serves_old_api && before.sharding.is_some();
+    let templates: Vec<Value> = templates
+        .iter()
+        .map(|template| as_written_back(template, rules.rewrites_new_requests && !rules.serves_old_api))
+        .collect();
+    let templates = &templates[..];
     let mut entries: Vec<Value> = Vec::new();
     // Each bit states one more field: the two counts, then the two lists of templates.
     for stated in [
@@ -152,6 +163,15 @@ fn candidates(
         }
     }
     Ok(entries)
+}
+
+/// A release that writes new requests back never starts one whose template lacks `ordinals`.
+fn as_written_back(template: &Value, needs_ordinals: bool) -> Value {
+    let mut template = template.clone();
+    if needs_ordinals && template["ordinals"].is_null() {
+        template["ordinals"] = json!({});
+    }
+    template
 }
 
 fn side_object(
@@ -208,13 +228,17 @@ fn default_name(ground: &Ground, goal: &Goal, entries: &[Value]) -> String {
 }
 
 fn request_object(ground: &Ground, name: &str, entries: Vec<Value>) -> Value {
-    let group = if ground.cluster.is_legacy { "apps" } else { "operations" };
+    let group = if ground.start.release.name.rules().serves_old_api { "apps" } else { "operations" };
     let mut request = json!({
         "apiVersion": format!("{group}.kubeblocks.io/v1alpha1"),
         "kind": "OpsRequest",
         "metadata": {"name": name},
         "spec": {"clusterName": ground.object["metadata"]["name"], "type": OpsRequest::SCALING},
     });
+    if !ground.start.release.name.rules().has_sides {
+        request["spec"] =
+            json!({"clusterRef": ground.object["metadata"]["name"], "type": OpsRequest::SCALING});
+    }
     request["spec"]["horizontalScaling"] = entries.into();
     if let Some(namespace) = &ground.cluster.meta.namespace {
         request["metadata"]["namespace"] = namespace.as_str().into();
@@ -223,10 +247,15 @@ fn request_object(ground: &Ground, name: &str, entries: Vec<Value>) -> Value {
 }
 
 fn plan(ground: &Ground, object: &Value, stage: Stage) -> Plan {
-    let request = OpsRequest::read(object, None);
-    let mut plan = Plan::of_request(&request, ChangeKind::Request);
-    ground.planning(|context| {
-        plan.conclude(request::plan(context, &request, stage), context.take_unchecked(), &Policy::default())
-    });
+    let view = OpsRequest::read(object, None);
+    let mut plan =
+        Plan { release: ground.start.release, ..Plan::of_change(Change::Request(&view), ground.options) };
+    let Planned { outcome, doubts, .. } = match stage {
+        Stage::Unsent => ground.in_world(|world| {
+            request::plan(world, ground.input, ground.now, Request { view: &view, object })
+        }),
+        _ => ground.planning(|context| Planned::of(context, scaling::plan(context, &view, stage))),
+    };
+    plan.conclude(outcome, doubts, &Policy::default());
     plan
 }

@@ -79,7 +79,6 @@ pub(super) fn edit(
         let of_templates = removed.iter().chain(&replaced).filter(|shard| set_of(shard) != Some(0));
         sharding.offline.extend(going.chain(of_templates).cloned());
         write_field(cluster, &format!("{}.offline", component.path), sharding.offline.clone().into());
-        wish.newer_field = Some("`offline`");
         wish.obstacle =
             Some("a request sets only the number of shards, and those whose names sort last go".into());
     }

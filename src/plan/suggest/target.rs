@@ -12,8 +12,7 @@ use crate::diagnostic::wording::{listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::instances::{Layout, trailing_ordinal};
 use crate::plan::context::{Context, Refusal};
-use crate::plan::observe::Facts;
-use crate::plan::workloads::{self, Transition};
+use crate::plan::effect::{Transition, workloads};
 use crate::plan::{Fate, Plan, patch};
 use crate::validate::scaling::{offline_hint, pod_hint};
 
@@ -28,8 +27,6 @@ pub(super) struct Wish<'a> {
     pub deletions: i64,
     /// Why no request can do it, if that is known already.
     pub obstacle: Option<String>,
-    /// What the edit sets that no release up to 1.0 has. An API server drops such a field in silence.
-    pub newer_field: Option<&'static str>,
 }
 
 /// The pods that a goal names, sorted.
@@ -56,23 +53,22 @@ pub(super) fn edit<'a>(
         staying: named.kept.clone(),
         deletions: 0,
         obstacle: None,
-        newer_field: None,
     };
     context.budget.spend_on(component)?;
     context.budget.spend(named.restored.len() as i64, component.spec.shape.offline.len() as i64)?;
     let mut after = component.clone();
     shards::edit(context, goal, &mut named, &mut after, cluster, &mut wish)?;
+    prefer_unready(context, goal, &mut named, &mut wish)?;
     let survey = survey(context, component, &after, goal, &mut named, &mut wish)?;
     resize(&mut after, goal, &named, &survey)?;
 
     let mut choice = Choice::default();
-    workloads::visit(context, Transition::kept(component, &after), &mut |workload| {
-        if workload.fate == Fate::Kept {
-            choose(context, workload, &named, &survey.homes, &mut choice)
-        } else {
-            Ok(())
-        }
-    })?;
+    for workload in workloads::of(context, Transition::kept(component, &after))?
+        .iter()
+        .filter(|workload| workload.fate == Fate::Kept)
+    {
+        choose(context, workload, &named, &survey.homes, &mut choice)?;
+    }
     if goal.keep_leader && choice.deletions > 0 && !survey.knows_leaders {
         let help =
             "Add its Pods or its InstanceSet to the input, use `--live`, or name the pod with `--keep`.";
@@ -103,13 +99,6 @@ pub(super) fn edit<'a>(
         let field =
             index.map_or_else(|| "ordinals".to_owned(), |index| format!("instances[{index}].ordinals"));
         write_field(cluster, &after.spec_path(&field), ordinals);
-        if index.is_none() || context.cluster.is_legacy {
-            wish.newer_field = Some("`ordinals`");
-        }
-    }
-    if let Some(field) = wish.newer_field.filter(|_| context.cluster.is_legacy) {
-        let message = format!("the goal needs {field} on {}, which 0.7 to 0.9 lack", component.title());
-        return Err(unreachable(message, "Scale by count, or upgrade KubeBlocks first."));
     }
     Ok(wish)
 }
@@ -149,6 +138,46 @@ fn read_names(goal: &Goal) -> Result<Named, Refusal> {
     Ok(named)
 }
 
+/// Where a lower count leaves the choice open, pods that are down go before healthy ones.
+fn prefer_unready(context: &Context, goal: &Goal, named: &mut Named, wish: &mut Wish) -> Result<(), Refusal> {
+    let component = wish.component;
+    let expected = component.spec.shape.replicas - named.removed.len() as i64 + named.restored.len() as i64;
+    let excess = goal.replicas.map_or(0, |replicas| expected - i64::from(replicas));
+    if excess <= 0 || component.sharding.is_some() || !goal.templates.is_empty() {
+        return Ok(());
+    }
+    for mut workload in workloads::of(context, Transition::kept(component, component))? {
+        workload.observe(context, component);
+        let (facts, pods) = (&workload.facts, &workload.specified);
+        let is_open = |pod: &&String| {
+            pods.contains(pod)
+                && !wish.going.contains(pod)
+                && !named.kept.contains(pod)
+                && !facts.role(pod).is_some_and(|role| role.leads && goal.keep_leader)
+        };
+        let mut unready: Vec<&String> = facts.unready().filter(is_open).collect();
+        unready.sort_by_key(|pod| {
+            std::cmp::Reverse(pods.split(pod).map(|(stem, ordinal)| (stem.is_empty(), ordinal)))
+        });
+        unready.truncate(excess as usize);
+        // The count alone takes the highest, and needs no name on the offline list.
+        let staying = pods
+            .group("")
+            .map(|group| group.ordinals.clone().lowest(group.ordinals.len() - excess))
+            .unwrap_or_default();
+        let would_stay = |pod: &&String| {
+            pods.find(pod)
+                .is_some_and(|(group, ordinal)| !group.template.is_empty() || staying.contains(ordinal))
+        };
+        if unready.iter().any(would_stay) {
+            wish.going.extend(unready.iter().copied().cloned());
+            named.removed.extend(unready.into_iter().cloned());
+            named.removed.sort();
+        }
+    }
+    Ok(())
+}
+
 /// Where the named pods are.
 #[derive(Default)]
 pub(super) struct Survey {
@@ -169,7 +198,10 @@ fn survey(
     let mut nearest = Layout::default();
     let (mut leaders, mut returning) = (Vec::new(), Vec::new());
     let online: Vec<&String> = named.removed.iter().chain(&named.replaced).chain(&named.kept).collect();
-    workloads::visit(context, Transition::kept(component, after), &mut |workload| {
+    for mut workload in workloads::of(context, Transition::kept(component, after))? {
+        if goal.keep_leader {
+            workload.observe(context, component);
+        }
         let pods = &workload.before.layout;
         context.budget.spend((online.len() + named.restored.len()) as i64, 16)?;
         for name in &online {
@@ -180,20 +212,19 @@ fn survey(
             survey.homes.extend(home.map(|template| (name.clone(), template)));
         }
         if nearest.groups().is_empty()
-            || online.iter().any(|name| name.starts_with(workload.name) && !pods.contains(name))
+            || online.iter().any(|name| name.starts_with(&workload.name) && !pods.contains(name))
         {
             nearest = pods.clone();
         }
         if goal.keep_leader && workload.fate == Fate::Kept {
-            let facts = Facts::gather(context, component, workload);
+            let facts = &workload.facts;
             survey.knows_leaders &= facts.leaders().next().is_some();
             for (name, _) in facts.leaders() {
                 survey.homes.extend(pods.find(name).map(|(group, _)| (name.clone(), group.template.clone())));
                 leaders.push(name.clone());
             }
         }
-        Ok(())
-    })?;
+    }
     let refuse = |code, message, help: String| Err(vec![Diagnostic::new(code, message, help)]);
     if let Some(name) = online.iter().find(|name| !survey.homes.contains_key(**name)) {
         return refuse(

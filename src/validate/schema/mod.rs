@@ -22,7 +22,7 @@ use serde_json::Value;
 pub use report::{
     CheckedObject, Operation, Release, ValidateOptions, ValidateOptions as Options, Validation,
 };
-pub(crate) use stored::{Stored, assumed_release, certain_refusals, store};
+pub(crate) use stored::{assumed_release, certain_refusals, store};
 
 use crate::api::{ApiVersion, Faults, Index, Kind, Objects, is_stored};
 use crate::derived::{Catalog, name_of, namespace_of, text};

@@ -13,6 +13,7 @@ Examples:
   podplan plan -f cluster.yaml -f request.yaml    a request
   podplan plan -f live.yaml -f edited.yaml        an edit of the Cluster
   podplan plan --live -f request.yaml             against the current kubectl context
+  podplan plan --live --delete shop               what deleting a Cluster takes with it
   podplan plan -f manifests/ --deny warnings      fail on any hazard";
 
 #[derive(clap::Args)]
@@ -22,6 +23,9 @@ pub struct Args {
     source: SourceArgs,
     #[command(flatten)]
     output: OutputArgs<Format>,
+    /// Plan the deletion of this Cluster, after any other change
+    #[arg(long, value_name = "CLUSTER")]
+    delete: Vec<String>,
     /// Plan every change from the present state, not on the result of those before it
     #[arg(long)]
     each: bool,
@@ -41,9 +45,16 @@ fn kind_parser() -> impl TypedValueParser<Value = Kind> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let read = args.source.read();
+    let read = args.source.read_with(&args.delete);
     let mut options = args.policy.options();
     options.each = args.each;
+    let namespace = args.source.live.namespace();
+    let placed = |name: &String| {
+        namespace
+            .filter(|_| !name.contains('/'))
+            .map_or_else(|| name.clone(), |namespace| format!("{namespace}/{name}"))
+    };
+    options.delete = args.delete.iter().map(placed).collect();
     options.complete = [read.complete, args.complete].concat();
     options.installed = read.installed;
     let report = podplan::plan(&read.input, &options);

@@ -33,6 +33,12 @@ pub struct Args {
     /// The request's name, instead of a free one made from the goal
     #[arg(long)]
     name: Option<String>,
+    /// The release of KubeBlocks that has to carry it out: 0.7, 0.8, 0.9, 1.0, 1.1, main, or a full version
+    #[arg(long, value_name = "RELEASE")]
+    release: Option<podplan::Release>,
+    /// A component whose pods all vote, where its definition does not say so
+    #[arg(long, value_name = "COMPONENT", value_delimiter = ',')]
+    voters: Vec<String>,
     #[command(flatten)]
     output: OutputArgs<PlainFormat>,
     #[command(flatten)]
@@ -106,6 +112,8 @@ impl Args {
         goal.keep.clone_from(&self.goal.keep);
         goal.keep_leader = self.goal.keep_leader;
         goal.name.clone_from(&self.name);
+        goal.release = self.release;
+        goal.planning.voters.clone_from(&self.voters);
         for value in &self.form_or_user {
             match value.as_str() {
                 "request" => goal.form = podplan::plan::Form::Request,
@@ -121,10 +129,11 @@ impl Args {
 }
 
 pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
-    let goal = args.goal()?;
-    let Live { mut input, other_requests, .. } =
+    let mut goal = args.goal()?;
+    let Live { mut input, other_requests, installed, .. } =
         args.source.live.extend(args.source.read_files(), goal.cluster.as_slice());
     other_requests.into_iter().for_each(|request| input.add_value(as_present_state(request)));
+    goal.planning.installed = installed;
     let suggestion = podplan::suggest(&input, &goal);
     match args.output.format {
         PlainFormat::Json => output::print_json(&suggestion)?,

@@ -1,0 +1,191 @@
+//! Where KubeBlocks stops before a workload's pods are as wanted.
+
+use serde_json::Value;
+
+use super::causes::Layers;
+use super::rollout::scaled;
+use super::{Names, Transition, Workload};
+use crate::api::{Direction, MemberStrategy};
+use crate::diagnostic::Code;
+use crate::diagnostic::wording::quoted;
+use crate::instances::Layout;
+use crate::plan::Fate;
+use crate::plan::context::Context;
+
+/// Something that a change waits for.
+#[derive(Clone)]
+pub(in crate::plan) struct Stall {
+    /// Whether it is about pods that go, or those that come or stay.
+    pub direction: Direction,
+    pub message: String,
+    pub help: String,
+    pub pods: Names,
+    /// The code that refuses the change, if waiting cannot mend it.
+    pub refusal: Option<Code>,
+    /// Whether every release stalls there, and not just this one.
+    pub is_universal: bool,
+}
+
+impl Stall {
+    pub fn new(direction: Direction, message: String, help: &str) -> Self {
+        Self {
+            direction,
+            message,
+            help: help.to_owned(),
+            pods: Names::default(),
+            refusal: None,
+            is_universal: false,
+        }
+    }
+
+    pub fn of(self, pods: Names) -> Self {
+        Self { pods, ..self }
+    }
+
+    pub fn refusing(self, code: Code, is_universal: bool) -> Self {
+        Self { refusal: Some(code), is_universal, ..self }
+    }
+}
+
+pub(super) fn find(context: &Context, transition: Transition, workload: &Workload) -> Option<Stall> {
+    let title = || transition.latest.title();
+    let rules = context.rules();
+    if workload.fate == Fate::Deleted && transition.action.is_none() {
+        let release = context.release_title();
+        let part = if transition.after.is_some() { format!("a shard of {}", title()) } else { title() };
+        let message = format!("{release} does not remove {part}, so its pods and claims stay");
+        return (!rules.removes_workloads)
+            .then(|| Stall::new(Direction::In, message, "Upgrade KubeBlocks first, or scale it to 0."));
+    }
+    if workload.fate != Fate::Kept || transition.stopped().1 {
+        return None;
+    }
+    let unready: Vec<&str> =
+        workload.facts.unready().filter(|pod| !workload.deleted.contains(pod)).map(String::as_str).collect();
+    let pace = Pace::of(context, transition, workload, unready.len() as i64);
+    let waits = |what: &str, direction, pods: Names| {
+        let message = format!("{} {what} while {pods} is not ready", title());
+        Stall::new(
+            direction,
+            message,
+            "Get that pod ready first, or remove it: `podplan suggest --remove POD` writes that change.",
+        )
+        .of(pods)
+    };
+    let all_unready = || unready.iter().copied().collect();
+    match pace {
+        Pace::InOrder => {
+            if let Some(pod) = unready.iter().find(|pod| is_followed_by_new_pod(workload, pod)) {
+                return Some(waits(
+                    "creates its pods in order, and so creates none",
+                    Direction::Out,
+                    [*pod].into_iter().collect(),
+                ));
+            }
+        }
+        Pace::Together(..=0) if !workload.created.is_empty() || !workload.deleted.is_empty() => {
+            return Some(waits(
+                "may have no more pods down, and so neither creates nor deletes any",
+                Direction::In,
+                all_unready(),
+            ));
+        }
+        Pace::Together(_) => {}
+    }
+    if workload.rollout.is_due && !unready.is_empty() {
+        return Some(waits("holds its rollout", Direction::Out, all_unready()));
+    }
+    workload
+        .rollout
+        .stall
+        .clone()
+        .or_else(|| rules.hangs_on_orphans.then(|| orphans(context, transition, workload, pace)).flatten())
+}
+
+/// How a workload creates and deletes pods.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pace {
+    /// One at a time, each once the pod before it is ready.
+    InOrder,
+    /// So many at a time.
+    Together(i64),
+}
+
+impl Pace {
+    pub fn of(context: &Context, transition: Transition, workload: &Workload, unready: i64) -> Self {
+        let set = context.objects.instance_set(&workload.name, context.namespace);
+        let of_definition = || {
+            let behaviour = &context.definition(transition.latest)?.behaviour;
+            let is_implied = context.rules().manages_pods_as_it_updates
+                && behaviour.member_strategy != MemberStrategy::Serial;
+            Some(behaviour.is_parallel.unwrap_or(is_implied))
+        };
+        if set.and_then(|set| set.behaviour.is_parallel).or_else(of_definition) != Some(true) {
+            return Pace::InOrder;
+        }
+        let object = transition.objects.map_or(context.object, |[_, after]| after);
+        let setting =
+            Layers::new(object, transition.latest, "", "").of_workload("parallelPodManagementConcurrency");
+        let total = workload.after.layout.len();
+        let most = match (scaled(setting, total, true), setting) {
+            (Some(count), Value::String(share)) if count == total && share != "100%" => total - 1,
+            (count, _) => count.unwrap_or(total).min(total),
+        };
+        Pace::Together(most.max(1) - unready)
+    }
+}
+
+/// Whether the next pod by template and ordinal is one that has yet to come.
+fn is_followed_by_new_pod(workload: &Workload, pod: &str) -> bool {
+    let pods = &workload.after.layout;
+    let Some(place) = pods.split(pod) else { return false };
+    let later = pods.groups().iter().filter_map(|group| {
+        let stem = pods.stem(group);
+        let lowest = if stem == place.0 { place.1 + 1 } else { i64::MIN };
+        let (first, _) =
+            group.ordinals.runs().iter().find(|(_, last)| *last >= lowest).filter(|_| stem >= place.0)?;
+        Some(((stem, lowest.max(*first)), group))
+    });
+    later
+        .min_by_key(|(place, _)| *place)
+        .is_some_and(|((_, ordinal), group)| workload.created.contains(&pods.name(group, ordinal)))
+}
+
+/// The workload makes one pass, and then fails over any pod that it has left of a template that is gone.
+fn orphans(context: &Context, transition: Transition, workload: &Workload, pace: Pace) -> Option<Stall> {
+    let shape = &workload.after.spec.shape;
+    let is_gone = |template: &str| match template {
+        "" => !shape.templates.is_empty() && shape.replicas == shape.template_replicas(),
+        named => shape.template(named).is_none(),
+    };
+    let mut room = match pace {
+        Pace::InOrder => 1,
+        Pace::Together(most) => (most - workload.created.len()).max(0),
+    };
+    let mut left = Names::default();
+    let mut template = "";
+    for group in workload.deleted.groups().iter().rev().filter(|_| shape.replicas > 0) {
+        let staying = group.ordinals.clone().lowest(group.ordinals.len() - room);
+        room = (room - group.ordinals.len()).max(0);
+        if is_gone(&group.template) && !staying.is_empty() {
+            left.add(&Layout::only(&workload.deleted, group, &staying));
+            template = &group.template;
+        }
+    }
+    let (whose, help) = match template {
+        "" => (
+            "the last pods outside any template".to_owned(),
+            "Remove those pods one at a time, and let each step finish.",
+        ),
+        _ => (
+            format!("template {}", quoted(template)),
+            "Set the template's `replicas` to 0 first, and drop it in a later edit.",
+        ),
+    };
+    let message = format!(
+        "{} hangs when {} loses {whose} in one step, and leaves {left} behind",
+        context.release_title(),
+        transition.latest.title()
+    );
+    (!left.is_empty()).then(|| Stall::new(Direction::In, message, help).of(left))
+}

@@ -1,0 +1,32 @@
+use super::{Assessment, Origin};
+use crate::diagnostic::wording::{counted, quoted};
+use crate::diagnostic::{Code, Diagnostic};
+
+hazard!(
+    DELETES_CLUSTER = "deletes-cluster",
+    check,
+    r#"
+summary: A Cluster is deleted.
+details: |
+  Its pods go. Its claims follow `persistentVolumeClaimRetentionPolicy.whenDeleted`, and its Backups the
+  `terminationPolicy`. `DoNotTerminate` refuses the deletion.
+sample:
+  component: {}
+  run: podplan plan -f sample.yaml --delete demo
+miss: {cluster: {spec: {terminationPolicy: DoNotTerminate}}}
+"#
+);
+
+fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
+    if matches!(change.origin, Origin::Deletion) {
+        let pods =
+            change.effects.iter().map(|effect| effect.plan.totals.pods_deleted).fold(0, i64::saturating_add);
+        let message = format!(
+            "Cluster {} is deleted, with its {}",
+            quoted(&change.context.cluster.meta.name),
+            counted(pods, "pod")
+        );
+        let help = "To run no pod and keep everything, send a Stop request instead.";
+        found.push(Diagnostic::new(Code::DELETES_CLUSTER, message, help).at(None, "metadata.name"));
+    }
+}

@@ -1,0 +1,28 @@
+//! Which release of KubeBlocks runs a Cluster.
+
+use serde_json::Value;
+
+use crate::Release;
+use crate::api::Cluster;
+use crate::plan::{Options, PlannedRelease, ReleaseSource};
+use crate::validate::schema::assumed_release;
+
+/// `objects` are the Cluster and every change to it.
+pub(in crate::plan) fn choose(options: &Options, cluster: &Cluster, objects: &[&Value]) -> PlannedRelease {
+    let found = |name, source| PlannedRelease { name, source };
+    // An operator of the old API runs a Cluster of either version, and a later one only those of the new.
+    let can_run = |release: &Release| release.rules().serves_old_api || !cluster.needs_old_operator;
+    if let Some(release) = options.release.filter(can_run) {
+        return found(release, ReleaseSource::Option);
+    }
+    if let Some(release) = options.installed.iter().copied().filter(can_run).max() {
+        return found(release, ReleaseSource::Cluster);
+    }
+    match cluster.release.filter(can_run) {
+        Some(release) => found(release, ReleaseSource::Input),
+        None if cluster.needs_old_operator && !cluster.is_legacy => {
+            found(Release::V0_9, ReleaseSource::Input)
+        }
+        None => found(assumed_release(objects.iter().copied()), ReleaseSource::Assumed),
+    }
+}

@@ -1,0 +1,174 @@
+//! Changes that were made on running KubeBlocks managers, and inputs with a stated expectation.
+
+use podplan::plan::{How, Plan};
+use podplan::{Code, Input, Options, Severity, plan};
+use serde_json::{Value, json};
+
+use crate::support::{repository, vectors};
+
+fn files(folder: &str, ending: &str) -> Vec<String> {
+    let names = std::fs::read_dir(repository("tests/data").join(folder)).unwrap();
+    let names = names.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.filter_map(|name| name.strip_suffix(ending).map(|stem| format!("{folder}/{stem}"))).collect()
+}
+
+fn recordings() -> Vec<Value> {
+    files("recordings", ".jsonl.gz").iter().flat_map(|name| vectors(name)).collect()
+}
+
+fn input_of(recording: &Value) -> (Input, Options) {
+    let mut objects = recording["state"].as_array().unwrap().clone();
+    let mut options = Options::default();
+    options.release = Some(recording["release"].as_str().unwrap().parse().unwrap());
+    match recording["kind"].as_str().unwrap() {
+        "delete" => options.delete.push(recording["change"]["metadata"]["name"].as_str().unwrap().to_owned()),
+        _ => objects.push(recording["change"].clone()),
+    }
+    (Input::from_values(objects), options)
+}
+
+fn sorted<'n>(names: impl Iterator<Item = &'n str>, keeps_order: bool) -> Value {
+    let mut names: Vec<_> = names.collect();
+    if !keeps_order {
+        names.sort_unstable();
+    }
+    json!(names)
+}
+
+/// How the plan differs from what happened, if it does.
+fn disagreement(recording: &Value, plan: &Plan) -> Option<String> {
+    let (observed, is_ordered) = (&recording["observed"], recording["ordered"] == true);
+    let said = || {
+        plan.diagnostics.iter().map(|found| format!("{}: {}", found.code, found.message)).collect::<Vec<_>>()
+    };
+    if observed["stored"] == false || observed["request"] == "Failed" {
+        return plan.ok.then(|| "it failed, and is accepted".to_owned());
+    }
+    let may_hang = plan.diagnostics.iter().any(|found| found.code == Code::MAY_NEVER_FINISH);
+    if observed["cameToRest"] == false {
+        return (plan.ok && !may_hang).then(|| "it hung, with no warning".to_owned());
+    }
+    if !plan.ok {
+        return Some(format!("it finished, and is refused: {:?}", said()));
+    }
+    let plans = || plan.components.iter();
+    let restarted = |how| {
+        sorted(
+            plans().flat_map(|plan| &plan.restart).filter(|pod| pod.how == how).map(|pod| &*pod.name),
+            is_ordered,
+        )
+    };
+    let resized =
+        plans().flat_map(|plan| &plan.volumes.resize).map(|claim| (claim.name.clone(), json!(claim.to)));
+    let seen = |list: &Value, keeps_order| {
+        sorted(list.as_array().unwrap().iter().map(|name| name.as_str().unwrap()), keeps_order)
+    };
+    let (pods, claims) = (&observed["pods"], &observed["claims"]);
+    let deleted = seen(&claims["deleted"], false);
+    // A claim that was made again under its name is recorded only as deleted.
+    let is_new = |name: &&str| !deleted.as_array().unwrap().contains(&json!(name));
+    let pairs = [
+        (
+            "created",
+            sorted(plans().flat_map(|plan| &plan.create).map(|pod| &*pod.name), false),
+            seen(&pods["created"], false),
+        ),
+        (
+            "deleted",
+            sorted(plans().flat_map(|plan| &plan.delete).map(|pod| &*pod.name), false),
+            seen(&pods["deleted"], false),
+        ),
+        ("recreated", restarted(How::Recreate), seen(&pods["recreated"], is_ordered)),
+        ("new image", restarted(How::InPlace), seen(&pods["newImageInPlace"], is_ordered)),
+        (
+            "new claims",
+            sorted(
+                plans().flat_map(|plan| &plan.volumes.create).map(|claim| &*claim.name).filter(is_new),
+                false,
+            ),
+            seen(&claims["created"], false),
+        ),
+        (
+            "deleted claims",
+            sorted(plans().flat_map(|plan| &plan.volumes.delete).map(|claim| &*claim.name), false),
+            deleted.clone(),
+        ),
+        ("resized", Value::Object(resized.collect()), claims["resized"].clone()),
+    ];
+    let wrong = pairs.iter().find(|(_, planned, seen)| planned != seen);
+    wrong.map(|(list, planned, seen)| format!("{list}: planned {planned}, seen {seen}"))
+}
+
+#[test]
+fn every_recording_agrees_with_its_plan_also_when_redacted() {
+    let all = recordings();
+    assert!(all.len() >= 202);
+    let mut wrong = Vec::new();
+    for recording in &all {
+        let (input, options) = input_of(recording);
+        let whole = disagreement(recording, plan(&input, &options).plans.last().unwrap());
+        wrong.extend(whole.map(|problem| format!("{}: {problem}", recording["id"])));
+    }
+    for recording in ["recordings/0.9.5", "recordings/1.0.2"].into_iter().flat_map(vectors) {
+        let (input, options) = input_of(&recording);
+        let redacted = Input::from_text(podplan::redact(&input).text);
+        let problem = disagreement(&recording, plan(&redacted, &options).plans.last().unwrap());
+        wrong.extend(problem.map(|problem| format!("{} redacted: {problem}", recording["id"])));
+    }
+    assert!(wrong.is_empty(), "{} of {} wrong:\n{}", wrong.len(), all.len(), wrong.join("\n"));
+}
+
+#[test]
+fn what_finished_is_not_said_to_hang() {
+    let mut noisy = Vec::new();
+    for recording in recordings() {
+        let (input, options) = input_of(&recording);
+        let report = plan(&input, &options);
+        let observed = &recording["observed"];
+        // A request that follows the wrong pods can report success early, and the same code says so.
+        let hang = report
+            .all_diagnostics()
+            .find(|found| found.code == Code::MAY_NEVER_FINISH && !found.message.contains("requests ignore"));
+        if let Some(hang) = hang.filter(|_| {
+            observed["cameToRest"] == true && observed["request"] != "Failed" && observed["stored"] == true
+        }) {
+            noisy.push(format!("{}: {}", recording["id"], hang.message));
+        }
+    }
+    assert!(noisy.is_empty(), "{}", noisy.join("\n"));
+}
+
+#[test]
+fn every_case_meets_its_expectation() {
+    let cases = files("cases", ".yaml");
+    assert_eq!(cases.len(), 14);
+    for case in cases {
+        let read =
+            |ending| std::fs::read_to_string(repository(&format!("tests/data/{case}{ending}"))).unwrap();
+        let expected: Value = serde_json::from_str(&read(".expect.json")).unwrap();
+        let mut options = Options::default();
+        options.release = expected["release"].as_str().map(|release| release.parse().unwrap());
+        let report = plan(&Input::from_text(read(".yaml")), &options);
+        let components = || report.plans.last().unwrap().components.iter();
+        let codes: Vec<_> = report
+            .all_diagnostics()
+            .filter(|found| found.severity != Severity::Note)
+            .map(|found| json!(found.code))
+            .collect();
+        let found = json!({
+            "ok": report.ok,
+            "create": sorted(components().flat_map(|plan| &plan.create).map(|pod| &*pod.name), false),
+            "delete": sorted(components().flat_map(|plan| &plan.delete).map(|pod| &*pod.name), false),
+            "disksDeleted": sorted(components().flat_map(|plan| &plan.volumes.delete).map(|claim| &*claim.name), false),
+        });
+        for (key, value) in found.as_object().unwrap().iter().filter(|(key, _)| expected.get(key).is_some()) {
+            assert_eq!(*value, expected[key], "{case}: {key}: {report:#?}");
+        }
+        if let Some(wanted) = expected["codes"].as_array() {
+            assert!(
+                wanted.iter().all(|code| codes.contains(code)) && wanted.is_empty() == codes.is_empty(),
+                "{case}: {codes:?}"
+            );
+        }
+    }
+}
