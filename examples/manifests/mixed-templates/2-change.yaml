@@ -16,6 +16,7 @@ spec:
         newInstances:
           - name: reporting
             replicas: 1
+            ordinals: {}  # KubeBlocks 1.0 never starts the request without this
             resources:
               requests: {cpu: "8", memory: 32Gi}
               limits: {cpu: "8", memory: 32Gi}
