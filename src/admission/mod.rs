@@ -38,7 +38,8 @@ const LARGEST_PLAN: i64 = 16 << 20;
 
 impl Settings {
     fn options(&self) -> Options {
-        Options { release: self.release, most_bytes: Some(LARGEST_PLAN), ..Options::default() }
+        let later_policy = Some(self.policy.clone());
+        Options { release: self.release, later_policy, most_bytes: Some(LARGEST_PLAN), ..Options::default() }
     }
 }
 

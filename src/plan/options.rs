@@ -41,6 +41,9 @@ pub struct Options {
     /// Go past the refusals that time may lift, and put them in `Plan::lifted`.
     #[serde(skip)]
     pub(crate) is_patient: bool,
+    /// A policy that the caller applies itself, and that here only decides `Plan::unjudged`.
+    #[serde(skip)]
+    pub(crate) later_policy: Option<crate::diagnostic::Policy>,
 }
 
 /// A setting of the operator that changes what it does to pods.

@@ -147,7 +147,9 @@ impl<'a> Sequence<'a> {
 
         let Planned { outcome, doubts, lifted, base } = self.operate(standing, change);
         plan.lifted = lifted;
+        let unjudged = self.options.later_policy.as_ref().map(|policy| doubts.unjudged(policy));
         let Some(accepted) = plan.conclude(outcome, doubts, self.policy) else { return };
+        plan.unjudged.extend(unjudged.into_iter().flatten());
         let object = self.input.object(change.document());
         if self.options.pod_map && !matches!(change, Change::Creation(_) | Change::Deletion(..)) {
             let base = base.as_ref().unwrap_or(standing);

@@ -71,3 +71,15 @@ fn an_acceptance_left_on_a_cluster_still_warns() {
     assert_eq!(outcome(&strict().update(&cluster(), &first)), "allowed");
     assert_eq!(outcome(&strict().update(&first, &with(&first, "db.replicas", 1))), "allowed deletes-volumes");
 }
+
+#[test]
+fn a_denied_hazard_that_cannot_be_judged_is_named() {
+    let names_it = |deny: &[&str], allow: &[&str]| {
+        let mut world = World::of(&[cluster()]).with_policy(deny, allow);
+        world.unreadable = vec![podplan::api::Kind::Pod];
+        let said = warnings(&world.create(&shrink(1))).join("\n");
+        said.contains("unchecked: the policy denies `deletes-leader`, which could not be judged")
+    };
+    assert!(names_it(&["deletes-leader"], &[]));
+    assert!(!names_it(&[], &[]) && !names_it(&["deletes-leader"], &["unchecked"]));
+}
