@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Release;
-use crate::api::{items, label, text};
+use crate::api::{Cluster, items, label, text};
 
 /// A field of a Cluster's spec that first came with a release, the newest first. Releases whose Clusters
 /// have the same fields stand behind the last of them.
@@ -54,6 +54,16 @@ impl Schema {
 impl Release {
     /// The label that finds the Deployments of KubeBlocks' Helm chart.
     pub const OPERATOR_SELECTOR: &str = "app.kubernetes.io/name=kubeblocks";
+
+    /// Of the installed releases, the one that runs this Cluster.
+    pub fn running(cluster: &Cluster, installed: &[Self]) -> Option<Self> {
+        installed.iter().copied().filter(|release| release.can_run(cluster)).max()
+    }
+
+    /// An operator of the old API runs a Cluster of either version, and a later one only those of the new.
+    pub(crate) fn can_run(self, cluster: &Cluster) -> bool {
+        self.rules().serves_old_api || !cluster.needs_old_operator
+    }
 
     /// The release that one of those Deployments runs, unless it is stopped or is not the operator.
     pub fn of_operator(deployment: &Value) -> Option<Self> {

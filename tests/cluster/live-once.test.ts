@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { parse } from "yaml";
 import { controllerKubeconfig, ignoring, startController, waitFor } from "../../sandbox/index.ts";
-import { grow, shrink, startWorld } from "./controller-scenario.ts";
+import { component, grow, shrink, startWorld } from "./controller-scenario.ts";
 import { faultyProxy } from "./live-proxies.ts";
 import { example, installOperator, onTerminal, request, save, userWith } from "./live-support.ts";
 
@@ -267,4 +267,46 @@ describe("an apply that holds the turn", { concurrency: true }, () => {
     assert.equal((await sandbox.podplan(applyingNow(shop, generated()))).status, 0);
     assert.deepEqual([(await shop.names("OpsRequest")).length, await shop.list(LEASE)], [1, []]);
   });
+});
+
+test("each of several queued scale-ins is planned behind the others, seen by a controller or not", async () => {
+  const shop = await world.scenario("queued", { componentSpecs: [component({ replicas: 5 })] });
+  await shop.patch("Pod", "shop-db-0", { metadata: { labels: { "kubeblocks.io/role": "secondary" } } });
+  await shop.patch("Pod", "shop-db-2", { metadata: { labels: { "kubeblocks.io/role": "primary" } } });
+  for (const [name, pod, expected] of [
+    ["z", "shop-db-4", 0],
+    ["y", "shop-db-3", 0],
+    ["x", "shop-db-2", 1],
+  ]) {
+    const { status, stdout } = await sandbox.podplan(applyingNow(shop, request(name, shrink(1))));
+    assert.match(stdout, new RegExp(`- ${pod}`));
+    assert.deepEqual([status, /error\[deletes-leader\]/.test(stdout)], [expected, expected === 1], stdout);
+    await shop.client.patchStatus("OpsRequest", "queued", "z", { phase: "Pending" });
+  }
+  assert.deepEqual(await shop.names("OpsRequest"), ["y", "z"]);
+});
+
+test("a denied hazard that could not be judged stops apply and cancel", async () => {
+  const shop = await world.scenario("unjudged");
+  const stops = async (args, kubeconfig) => {
+    const { status, stderr } = await sandbox.podplan(args, { kubeconfig });
+    assert.equal(status, 1, stderr);
+    assert.match(stderr, /`deletes-leader`.*could not be judged, so nothing was written/);
+  };
+  const blind = await userWith(sandbox, "no-pods", without(/^(pods|instancesets)$/));
+  const queueless = DOCUMENTED.map((rule) =>
+    rule.resources.includes("opsrequests") ? { ...rule, verbs: ["get", "create"] } : rule,
+  );
+  await stops(applyingNow(shop, generated()), blind);
+  await stops(applyingNow(shop, generated()), await userWith(sandbox, "no-queue", queueless));
+  assert.deepEqual(await shop.names("OpsRequest"), []);
+
+  const status = { phase: "Running", lastConfiguration: { components: { db: { replicas: 2 } } } };
+  await shop.client.createWithStatus({ ...request("add", grow(1), {}, { namespace: "unjudged" }), status });
+  await stops(["cancel", "add", "-n", "unjudged", "--yes", "--no-wait", "--deny", "deletes-leader"], blind);
+  assert.ok(!(await shop.get("OpsRequest", "add")).spec.cancel);
+
+  await clear(shop);
+  const allowed = await sandbox.podplan(applyingNow(shop, generated(), "--allow", "unchecked"), { kubeconfig: blind });
+  assert.equal(allowed.status, 0, allowed.stderr);
 });

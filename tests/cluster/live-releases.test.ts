@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { parseAllDocuments } from "yaml";
 import { Sandbox, kubeBlocksCrds, waitFor } from "../../sandbox/index.ts";
-import { object } from "./controller-scenario.ts";
+import { object, shrink } from "./controller-scenario.ts";
 import { faultyProxy } from "./live-proxies.ts";
-import { LEGACY, cluster, installOperator, userWith } from "./live-support.ts";
+import { LEGACY, cluster, installOperator, request, save, userWith } from "./live-support.ts";
 
 const skip = !kubeBlocksCrds() && "KubeBlocks' CRDs are absent";
 let sandbox, reader;
@@ -72,6 +72,21 @@ describe("the installed release", { skip }, () => {
     await sandbox.kubectl(["create", "role", ...role, "--verb=list", "--resource=deployments"]);
     await sandbox.kubectl(["create", "rolebinding", ...role, "--role=deployments", "--serviceaccount=default:reader"]);
     await waitFor("the role", async () => (await recorded(reader)) === "1.0.1");
+  });
+
+  test("is named in each plan, for each Cluster while two operators run", async () => {
+    const file = save(sandbox, request("drop", shrink(1)));
+    const json = async (...args) => JSON.parse((await sandbox.podplan([...args, "--live", "-o", "json"])).stdout);
+    const planned = async (...flags) => (await json("plan", "-f", file, ...flags)).plans[0].release;
+    await installOperator(sandbox, "0.9.4", "kubeblocks-old");
+    assert.deepEqual(await planned(), { name: "1.0.1", source: "cluster" });
+    assert.deepEqual((await json("suggest", "--replicas", "2")).plan.release, await planned());
+    assert.deepEqual(await planned("--release", "main"), { name: "main", source: "option" });
+    assert.match((await sandbox.podplan(["apply", "-f", file])).stdout, /1\.0\.1/);
+
+    const annotations = { "kubeblocks.io/crd-api-version": LEGACY };
+    await sandbox.client.patch("Cluster", "default", "shop", { metadata: { annotations } });
+    assert.deepEqual([await planned(), await recorded()], [{ name: "0.9.4", source: "cluster" }, "0.9.4"]);
   });
 
   test("is not guessed at when the read fails", async (t) => {

@@ -10,12 +10,11 @@ use crate::validate::schema::assumed_release;
 /// `objects` are the Cluster and every change to it.
 pub(in crate::plan) fn choose(options: &Options, cluster: &Cluster, objects: &[&Value]) -> PlannedRelease {
     let found = |name, source| PlannedRelease { name, source };
-    // An operator of the old API runs a Cluster of either version, and a later one only those of the new.
-    let can_run = |release: &Release| release.rules().serves_old_api || !cluster.needs_old_operator;
+    let can_run = |release: &Release| release.can_run(cluster);
     if let Some(release) = options.release.filter(can_run) {
         return found(release, ReleaseSource::Option);
     }
-    if let Some(release) = options.installed.iter().copied().filter(can_run).max() {
+    if let Some(release) = Release::running(cluster, &options.installed) {
         return found(release, ReleaseSource::Cluster);
     }
     match cluster.release.filter(can_run) {

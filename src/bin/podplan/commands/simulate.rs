@@ -45,12 +45,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut input = args.source.read().input;
+    let read = args.source.read();
     let mut options = SimulateOptions::default();
     (options.fail_pods, options.fail_restore) = (args.fail_pod, args.fail_restore);
     (options.cancel_at, options.second_at) = (args.cancel_at, args.second_at);
     (options.deny, options.allow) = (args.policy.deny, args.policy.allow);
-    options.release = args.policy.release;
+    options.release = args.policy.release.or(read.release());
+    let mut input = read.input;
     if let Some(path) = args.second {
         let second = FileArgs::of(vec![path]).read();
         if !second.is_readable() {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use podplan::api::Kind;
+use podplan::api::{Kind, keys};
 use podplan::{Input, Release};
 use serde_json::Value;
 
@@ -22,23 +22,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Live { input, installed, .. } = live::run(read(&args))?;
+    let read = live::run(read(&args))?;
+    let (release, input) = (read.release(), read.input);
     output::eprint_diagnostics(input.diagnostics(), &input);
     let mut text = HEADING.to_owned();
     for note in input.diagnostics() {
         // Whoever is handed the file should know what it lacks.
         text += &podplan::input::to_yaml_comment(&format!("{}: {}", note.code, note.message));
     }
-    let objects = input.documents().iter().map(|document| with_release(document.value.clone(), &installed));
+    let objects = input.documents().iter().map(|document| with_release(document.value.clone(), release));
     text += &podplan::redact(&Input::from_values(objects)).text;
     output::print(&text)?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// Records the release in a Cluster, so that the snapshot is planned as the cluster would be.
-fn with_release(mut object: Value, installed: &[Release]) -> Value {
-    if let (Some(Kind::Cluster), [release]) = (Kind::of(&object), installed) {
-        object["metadata"]["annotations"]["podplan.io/release"] = release.to_string().into();
+fn with_release(mut object: Value, release: Option<Release>) -> Value {
+    if let (Some(Kind::Cluster), Some(release)) = (Kind::of(&object), release) {
+        object["metadata"]["annotations"][keys::RELEASE] = release.to_string().into();
     }
     object
 }

@@ -48,6 +48,16 @@ pub struct Live {
     pub other_requests: Vec<Value>,
 }
 
+impl Live {
+    /// For a command that takes one release: the one that runs the first Cluster, or else the newest.
+    pub fn release(&self) -> Option<Release> {
+        match self.input.objects().clusters().first() {
+            Some(cluster) => Release::running(cluster, &self.installed),
+            None => self.installed.last().copied(),
+        }
+    }
+}
+
 impl LiveArgs {
     /// With `--live`, adds the present state of `clusters` and of every Cluster that the input names.
     /// Without it, only gives `--namespace` to the objects that name none.
