@@ -35,6 +35,9 @@ pub struct Options {
     /// object of such a kind is absent, instead of unchecked.
     #[serde(skip)]
     pub complete: Vec<Kind>,
+    /// Whether a live cluster's requests could not be listed, so that unknown ones may be ahead.
+    #[serde(skip)]
+    pub is_queue_hidden: bool,
     /// Roughly the bytes that the report may take, instead of 512 MiB.
     #[serde(skip)]
     pub most_bytes: Option<i64>,

@@ -7,6 +7,7 @@ use super::assess::{Accepted, Wanted};
 use super::budget::Budget;
 use super::context::World;
 use super::effect::drawing;
+use super::operations::HAZARDS_OF_A_QUEUE;
 use super::operations::request::{self, Planned};
 use super::operations::{Request, creation, deletion, edit};
 use super::standing::{Change, Present, Standing};
@@ -145,7 +146,10 @@ impl<'a> Sequence<'a> {
         plan.diagnostics.extend(remarks::on_ambiguity(&self.present, change));
         plan.diagnostics.extend(remarks::on_release(self.options, standing));
 
-        let Planned { outcome, doubts, lifted, base } = self.operate(standing, change);
+        let Planned { outcome, mut doubts, lifted, base } = self.operate(standing, change);
+        if self.options.is_queue_hidden && matches!(change, Change::Request(_)) {
+            doubts.add("whether other requests are ahead".to_owned(), &HAZARDS_OF_A_QUEUE);
+        }
         plan.lifted = lifted;
         let unjudged = self.options.later_policy.as_ref().map(|policy| doubts.unjudged(policy));
         let Some(accepted) = plan.conclude(outcome, doubts, self.policy) else { return };

@@ -289,8 +289,8 @@ test("each of several queued scale-ins is planned behind the others, seen by a c
 test("a denied hazard that could not be judged stops apply and cancel", async () => {
   const shop = await world.scenario("unjudged");
   const stops = async (args, kubeconfig) => {
-    const { status, stderr } = await sandbox.podplan(args, { kubeconfig });
-    assert.equal(status, 1, stderr);
+    const { status, stdout, stderr } = await sandbox.podplan(args, { kubeconfig });
+    assert.equal(status, 1, stdout + stderr);
     assert.match(stderr, /`deletes-leader`.*could not be judged, so nothing was written/);
   };
   const blind = await userWith(sandbox, "no-pods", without(/^(pods|instancesets)$/));

@@ -19,6 +19,7 @@ mod upgrade;
 mod vertical_scaling;
 mod volume_expansion;
 
+pub(super) use self::turn::HAZARDS_OF_A_QUEUE;
 use serde_json::Value;
 
 use super::assess::Accepted;

@@ -8,6 +8,10 @@ use crate::input::Input;
 use crate::plan::context::{Context, Refusal, World};
 use crate::plan::standing::Standing;
 
+/// The hazards that can follow from what the requests ahead leave.
+pub(in crate::plan) const HAZARDS_OF_A_QUEUE: [Code; 4] =
+    [Code::DELETES_LEADER, Code::LOSES_QUORUM, Code::NO_FAULT_TOLERANCE, Code::DELETES_ALL_DATA];
+
 /// The entries before a request's own, or all if it has none yet.
 pub(super) fn queue_ahead<'c>(context: &Context<'c>, request: &OpsRequest) -> &'c [QueueEntry] {
     let queue = context.cluster.queue.as_deref().unwrap_or_default();
@@ -119,13 +123,11 @@ impl Ahead {
             document.is_none() && !context.memory.ended_requests.contains(name)
         };
         for (name, _) in self.requests.iter().filter(is_missing) {
-            let codes =
-                [Code::DELETES_LEADER, Code::LOSES_QUORUM, Code::NO_FAULT_TOLERANCE, Code::DELETES_ALL_DATA];
             context.lacks(
                 Kind::OpsRequest,
                 &format!("OpsRequest {}", quoted(name)),
                 "what a request ahead changes",
-                &codes,
+                &HAZARDS_OF_A_QUEUE,
             );
         }
     }

@@ -55,8 +55,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             .map_or_else(|| name.clone(), |namespace| format!("{namespace}/{name}"))
     };
     options.delete = args.delete.iter().map(placed).collect();
-    options.complete = [read.complete, args.complete].concat();
-    options.installed = read.installed;
+    options.complete = args.complete;
+    read.inform(&mut options);
     let report = podplan::plan(&read.input, &options);
     output::print_report(args.output.format, &report, &read.input, args.all)?;
     Ok(output::exit_status(report.ok, report.all_diagnostics()))

@@ -82,10 +82,10 @@ fn uid(object: &Value) -> String {
 }
 
 impl ApprovalArgs {
-    pub fn plan(&self, Live { input, complete, installed, other_requests }: Live) -> Planned {
-        let other_requests = complete.contains(&Kind::OpsRequest).then_some(other_requests);
+    pub fn plan(&self, live: Live) -> Planned {
         let mut options = self.policy.options();
-        (options.complete, options.installed) = (complete, installed);
+        live.inform(&mut options);
+        let (input, other_requests) = (live.input, (!live.is_queue_hidden).then_some(live.other_requests));
         Planned { report: podplan::plan(&input, &options), input, other_requests }
     }
 

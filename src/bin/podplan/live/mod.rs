@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use podplan::api::{Kind, Phase, cluster_of, name_of};
 use podplan::diagnostic::wording::quoted;
 use podplan::render::printable;
-use podplan::{Code, Diagnostic, Input, Release};
+use podplan::{Code, Diagnostic, Input, Options, Release};
 use serde_json::Value;
 
 pub use self::follow::{RESUME, command, follow, ways_on};
@@ -44,11 +44,20 @@ pub struct Live {
     pub complete: Vec<Kind>,
     /// The releases of KubeBlocks that were found, oldest first.
     pub installed: Vec<Release>,
+    /// Whether requests may not be listed.
+    pub is_queue_hidden: bool,
     /// Stored requests that bear on no plan, such as finished ones, but whose names are taken.
     pub other_requests: Vec<Value>,
 }
 
 impl Live {
+    /// Tells the planner what was found, and what could not be read.
+    pub fn inform(&self, options: &mut Options) {
+        options.complete.extend(&self.complete);
+        options.installed.clone_from(&self.installed);
+        options.is_queue_hidden = self.is_queue_hidden;
+    }
+
     /// For a command that takes one release: the one that runs the first Cluster, or else the newest.
     pub fn release(&self) -> Option<Release> {
         match self.input.objects().clusters().first() {

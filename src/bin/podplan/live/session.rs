@@ -261,5 +261,6 @@ fn join(mut reader: Reader, given: &Input, installed: Vec<Release>) -> Live {
             input.add_diagnostic(diagnostic);
         }
     }
-    Live { input, complete, installed, other_requests }
+    let is_queue_hidden = !complete.contains(&Kind::OpsRequest);
+    Live { input, complete, installed, is_queue_hidden, other_requests }
 }
