@@ -131,8 +131,8 @@ fn redacted_objects_give_the_same_plans() {
 #[test]
 fn every_kind_has_its_leaves() {
     for kind in Kind::ALL {
-        let objects =
-            ["v1", "apps.kubeblocks.io/v1"].map(|api| json!({"apiVersion": api, "kind": kind.as_str()}));
+        let objects = ["v1", "apps.kubeblocks.io/v1", "storage.k8s.io/v1"]
+            .map(|api| json!({"apiVersion": api, "kind": kind.as_str()}));
         assert!(objects.iter().any(|object| redact_object(object).is_some()), "{kind:?}");
     }
 }

@@ -110,7 +110,7 @@ impl State for ReviewView<'_> {
 
     fn is_complete(&self, kind: Kind, namespace: &str) -> bool {
         self.watches.covers(namespace)
-            && self.watches.of(kind).is_none_or(|watched| watched.is_listed)
+            && self.watches.of(kind).is_some_and(|watched| watched.is_listed)
             && !self.too_heavy.borrow().contains(&kind)
     }
 

@@ -105,7 +105,7 @@ impl Watches {
         Self { client, namespace, kinds, installed }
     }
 
-    /// `None` for a kind that this release lacks.
+    /// `None` for a kind that is not watched.
     pub fn of(&self, kind: Kind) -> Option<RwLockReadGuard<'_, Watched>> {
         // A shelf is never left half changed, so it outlives a panic elsewhere.
         self.kinds.get(&kind).map(|watched| watched.read().unwrap_or_else(PoisonError::into_inner))
