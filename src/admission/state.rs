@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::review::name_of;
 use crate::api::{Cluster, Definition, Kind, OpsRequest, Phase, items};
 use crate::diagnostic::{Diagnostic, has_errors};
-use crate::plan::Plan;
+use crate::plan::{Feature, Plan};
 use crate::{Input, Options};
 
 /// A view of the API server, usually a set of caches. Definitions have the empty namespace.
@@ -25,6 +25,11 @@ pub trait State {
 
     /// The releases of KubeBlocks that run, if that is known.
     fn installed(&self) -> Vec<crate::Release> {
+        Vec::new()
+    }
+
+    /// The settings that the operator is known to have on.
+    fn features(&self) -> Vec<Feature> {
         Vec::new()
     }
 
@@ -148,8 +153,9 @@ impl Surroundings {
         namespace: &str,
         cluster: &str,
         subjects: &[&Value],
-        options: Options,
+        mut options: Options,
     ) -> Self {
+        options.features.extend(state.features());
         let mut requests = state.of_cluster(Kind::OpsRequest, namespace, cluster);
         requests.retain(|request| {
             !request["status"]["phase"].as_str().and_then(Phase::named).is_some_and(Phase::is_terminal)
@@ -162,6 +168,10 @@ impl Surroundings {
             parts.iter().flat_map(|kind| state.of_cluster(*kind, namespace, cluster)).collect();
         let mut complete: Vec<_> =
             Kind::ALL.iter().copied().filter(|kind| state.is_complete(*kind, namespace)).collect();
+
+        let volumes = objects.iter().filter_map(|claim| claim["spec"]["volumeName"].as_str());
+        let volumes = volumes.filter_map(|name| state.get(&Reference::new(Kind::PersistentVolume, "", name)));
+        objects.extend(volumes.chain(state.of_cluster(Kind::StorageClass, "", "")).collect::<Vec<_>>());
 
         let naming = subjects.iter().copied().chain(requests.iter().map(|request| &**request));
         let mut wanted: Vec<_> = naming.flat_map(|object| references(object, namespace)).collect();

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Release;
 use crate::api::{Cluster, items, label, text};
+use crate::plan::Feature;
 
 /// A field of a Cluster's spec that first came with a release, the newest first. Releases whose Clusters
 /// have the same fields stand behind the last of them.
@@ -67,13 +68,7 @@ impl Release {
 
     /// The release that one of those Deployments runs, unless it is stopped or is not the operator.
     pub fn of_operator(deployment: &Value) -> Option<Self> {
-        let part = label(deployment, "app.kubernetes.io/component");
-        if deployment["spec"]["replicas"] == 0 || part.is_some_and(|part| part != "apps") {
-            return None;
-        }
-        let containers = items(&deployment["spec"]["template"]["spec"]["containers"]);
-        let manager = containers.iter().find(|container| container["name"] == "manager");
-        let image = manager.and_then(|manager| text(&manager["image"]).split('@').next());
+        let image = text(&manager(deployment)?["image"]).split('@').next();
         let tag = image.and_then(|image| image.rsplit_once(':')).map(|(_, tag)| tag);
         // The label is the chart's version, which stays when the image is set.
         [tag, label(deployment, "app.kubernetes.io/version")].into_iter().flatten().find_map(Self::parse)
@@ -91,11 +86,54 @@ impl Release {
     }
 }
 
+impl Feature {
+    /// The settings that are on in every running operator among those Deployments. Each makes a change
+    /// milder, so one that an operator lacks must not be counted on.
+    pub fn of_operators(deployments: &[Value]) -> Vec<Self> {
+        let managers: Vec<_> = deployments.iter().filter_map(manager).collect();
+        let is_on = |manager: &Value, name: &str| {
+            let variable = items(&manager["env"]).iter().rfind(|variable| variable["name"] == name);
+            // What Go parses as true.
+            variable.is_some_and(|set| ["1", "t", "T", "true", "True", "TRUE"].contains(&text(&set["value"])))
+        };
+        [
+            (Self::InPlaceResize, "IN_PLACE_POD_VERTICAL_SCALING"),
+            (Self::IgnoreResize, "IGNORE_POD_VERTICAL_SCALING"),
+        ]
+        .into_iter()
+        .filter(|(_, name)| !managers.is_empty() && managers.iter().all(|manager| is_on(manager, name)))
+        .map(|(feature, _)| feature)
+        .collect()
+    }
+}
+
+/// The operator's container, or null if it has another name. `None` if the Deployment is stopped or is
+/// another part of KubeBlocks.
+fn manager(deployment: &Value) -> Option<&Value> {
+    let part = label(deployment, "app.kubernetes.io/component");
+    let containers = items(&deployment["spec"]["template"]["spec"]["containers"]);
+    (deployment["spec"]["replicas"] != 0 && part.is_none_or(|part| part == "apps"))
+        .then(|| containers.iter().find(|container| container["name"] == "manager").unwrap_or(&Value::Null))
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
-    use super::Release;
+    use super::{Feature, Release};
+
+    #[test]
+    fn a_feature_counts_if_every_running_operator_has_it_on() {
+        let operator = |value: &str, replicas: i64| {
+            let env = json!([{ "name": "IN_PLACE_POD_VERTICAL_SCALING", "value": value }]);
+            let pod = json!({ "containers": [{ "name": "manager", "env": env }] });
+            json!({ "spec": { "replicas": replicas, "template": { "spec": pod } } })
+        };
+        let on = || operator("true", 1);
+        assert_eq!(Feature::of_operators(&[on(), operator("false", 0)]), [Feature::InPlaceResize]);
+        assert_eq!(Feature::of_operators(&[on(), operator("false", 1)]), []);
+        assert_eq!(Feature::of_operators(&[]), []);
+    }
 
     #[test]
     fn an_operator_is_known_by_its_image_and_else_by_its_chart() {

@@ -125,7 +125,7 @@ test("the webhook and an observing controller only read, and one namespace confi
     [],
   );
   assert.deepEqual(
-    granted.filter((right) => !/^prod |definitions|componentversions/.test(right)),
+    granted.filter((right) => !/^prod |definitions|componentversions|storageclasses|persistentvolumes\./.test(right)),
     [],
   );
 });

@@ -27,6 +27,13 @@
 - apiGroups: [apps.kubeblocks.io]
   resources: [clusterdefinitions, componentdefinitions, componentversions, shardingdefinitions]
   verbs: [get, list, watch]
+# To tell whether a claim can grow, and whether its data outlives it.
+- apiGroups: [storage.k8s.io]
+  resources: [storageclasses]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [persistentvolumes]
+  verbs: [get, list, watch]
 {{- end }}
 
 {{- if .Values.webhook.enabled }}

@@ -21,7 +21,7 @@ use kube::api::{Api, ApiResource, DynamicObject};
 pub use self::connection::Connection;
 pub use self::object::{MAX_DEPTH, Object};
 pub use self::pages::Pages;
-pub use self::releases::{installed_releases, permitted_releases};
+pub use self::releases::Installation;
 pub use self::service::{Logs, termination};
 pub use self::transport::{is_timeout, is_transient, repeatable};
 pub use self::watch::watch;

@@ -186,7 +186,7 @@ impl NameIndex {
 
 /// The selector to watch a kind with. Most pods and claims in a cluster have nothing to do with KubeBlocks.
 pub fn selector(kind: Kind) -> Option<String> {
-    kind.group.is_empty().then(|| format!("{}=kubeblocks", keys::MANAGED_BY))
+    (kind.group.is_empty() && kind.namespaced).then(|| format!("{}=kubeblocks", keys::MANAGED_BY))
 }
 
 fn place(namespace: &str, name: &str) -> Place {

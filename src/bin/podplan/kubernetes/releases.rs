@@ -1,43 +1,62 @@
-//! Finds out which releases of KubeBlocks a cluster runs.
+//! Finds out which releases of KubeBlocks a cluster runs, and with which settings.
 
 use anyhow::anyhow;
 use kube::Client;
 use kube::api::{ListParams, PostParams};
 use podplan::Release;
+use podplan::plan::Feature;
 use serde_json::{Value, json};
 
 use super::{APPS, Kind, Object, access_review, is_out_of_reach, root_cause};
 
 /// Where the chart's instructions put the operator.
 const USUAL_NAMESPACE: &str = "kb-system";
+const DEPLOYMENT: Kind = Kind::new("apps", "v1", "Deployment", "deployments");
 
-/// Those of the running operators, oldest first: there are two during an upgrade from 0.9. Failing that,
-/// the one of the CRDs, whose schema every user may read. Empty if neither tells.
-pub async fn installed_releases(client: &Client) -> anyhow::Result<Vec<Release>> {
-    let mut releases: Vec<_> = operators(client).await?.iter().filter_map(Release::of_operator).collect();
-    if releases.is_empty() {
-        releases.extend(of_crds(client).await?);
-    }
-    releases.sort();
-    releases.dedup();
-    Ok(releases)
+/// What is known of the KubeBlocks that runs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Installation {
+    /// Those of the running operators, oldest first: there are two during an upgrade from 0.9. Failing that,
+    /// the one of the CRDs, whose schema every user may read. Empty if neither tells.
+    pub releases: Vec<Release>,
+    /// Those that every running operator has on.
+    pub features: Vec<Feature>,
 }
 
-/// The same, for a server that asks again and again: it makes no call that an audit log would show as forbidden.
-pub async fn permitted_releases(client: &Client) -> anyhow::Result<Vec<Release>> {
-    let right =
-        json!({"group": "apps", "resource": "deployments", "verb": "list", "namespace": USUAL_NAMESPACE});
-    let calls = Kind::ACCESS_REVIEW.calls("");
-    let question = calls.create(&PostParams::default(), access_review(&right).to_string().into_bytes())?;
-    let answer = client.request::<Value>(question).await;
-    if answer.is_ok_and(|answer| answer["status"]["allowed"] == false) {
-        return Ok(of_crds(client).await?.into_iter().collect());
+impl Installation {
+    pub async fn find(client: &Client) -> anyhow::Result<Self> {
+        Self::of(client, &operators(client).await?).await
     }
-    installed_releases(client).await
+
+    /// The same, for a server that asks again and again: it makes no call that an audit log would show as forbidden.
+    pub async fn find_if_permitted(client: &Client) -> anyhow::Result<Self> {
+        let may_list = is_permitted(client, DEPLOYMENT, "list", USUAL_NAMESPACE).await;
+        if may_list { Self::find(client).await } else { Self::of(client, &[]).await }
+    }
+
+    async fn of(client: &Client, deployments: &[Value]) -> anyhow::Result<Self> {
+        let mut releases: Vec<_> = deployments.iter().filter_map(Release::of_operator).collect();
+        if releases.is_empty() {
+            releases.extend(of_crds(client).await?);
+        }
+        releases.sort();
+        releases.dedup();
+        Ok(Self { releases, features: Feature::of_operators(deployments) })
+    }
+}
+
+/// False only if the API server says that this account lacks the right.
+pub async fn is_permitted(client: &Client, kind: Kind, verb: &str, namespace: &str) -> bool {
+    let right = json!({"group": kind.group, "resource": kind.plural, "verb": verb, "namespace": namespace});
+    let body = access_review(&right).to_string().into_bytes();
+    let Ok(question) = Kind::ACCESS_REVIEW.calls("").create(&PostParams::default(), body) else {
+        return true;
+    };
+    !client.request::<Value>(question).await.is_ok_and(|answer| answer["status"]["allowed"] == false)
 }
 
 async fn operators(client: &Client) -> anyhow::Result<Vec<Value>> {
-    let kind = Kind::new("apps", "v1", "Deployment", "deployments");
+    let kind = DEPLOYMENT;
     let labelled = ListParams::default().labels(Release::OPERATOR_SELECTOR);
     let everywhere = kube::Api::<Object>::all_with(client.clone(), &kind.resource());
     for api in [everywhere, kube::Api::namespaced_with(client.clone(), USUAL_NAMESPACE, &kind.resource())] {

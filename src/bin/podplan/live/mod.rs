@@ -44,6 +44,8 @@ pub struct Live {
     pub complete: Vec<Kind>,
     /// The releases of KubeBlocks that were found, oldest first.
     pub installed: Vec<Release>,
+    /// The settings that the operator has on.
+    pub features: Vec<podplan::plan::Feature>,
     /// Whether requests may not be listed.
     pub is_queue_hidden: bool,
     /// Stored requests that bear on no plan, such as finished ones, but whose names are taken.
@@ -55,6 +57,7 @@ impl Live {
     pub fn inform(&self, options: &mut Options) {
         options.complete.extend(&self.complete);
         options.installed.clone_from(&self.installed);
+        options.features.extend(&self.features);
         options.is_queue_hidden = self.is_queue_hidden;
     }
 

@@ -150,6 +150,7 @@ impl<'s> Reader<'s> {
         api::Kind::ALL
             .iter()
             .copied()
+            .filter(|kind| ![api::Kind::StorageClass, api::Kind::PersistentVolume].contains(kind))
             .filter(|kind| is_read(*kind) && !unread.contains_key(kind.as_str()))
             .collect()
     }

@@ -66,6 +66,12 @@ impl Served {
                 Kind::new("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims")
             }
             api::Kind::Backup => Kind::BACKUP,
+            api::Kind::StorageClass => {
+                Kind::new("storage.k8s.io", "v1", "StorageClass", "storageclasses").cluster_wide()
+            }
+            api::Kind::PersistentVolume => {
+                Kind::new("", "v1", "PersistentVolume", "persistentvolumes").cluster_wide()
+            }
             _ => return None,
         })
     }

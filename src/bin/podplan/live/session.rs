@@ -7,20 +7,20 @@ use kube::Client;
 use podplan::admission::as_present_state;
 use podplan::api::{Kind, cluster_of, name_of, read_queue};
 use podplan::diagnostic::wording::{did_you_mean, nearest, quoted};
-use podplan::{Input, Release};
+use podplan::Input;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use super::objects::{self, has_ended};
 use super::reader::Reader;
 use super::{Live, Served};
-use crate::kubernetes::{self, Connection, status_code};
+use crate::kubernetes::{self, Connection, Installation, status_code};
 
 /// A client, and what its server has of KubeBlocks.
 pub struct Session {
     pub client: Client,
     pub served: Served,
-    releases: OnceCell<Vec<Release>>,
+    releases: OnceCell<Installation>,
     /// Whether `--namespace` was given, which objects may then not contradict.
     is_pinned: bool,
 }
@@ -33,14 +33,14 @@ impl Session {
     }
 
     /// The installed releases. If they cannot be read, a plan goes on without, and says what it assumes.
-    async fn releases(&self) -> Vec<Release> {
+    async fn releases(&self) -> Installation {
         let find = async || {
-            kubernetes::installed_releases(&self.client).await.unwrap_or_else(|error| {
+            Installation::find(&self.client).await.unwrap_or_else(|error| {
                 let cause = podplan::render::printable(&error.to_string());
                 crate::output::eprint(&format!(
                     "warning: cannot tell which KubeBlocks is installed: {cause}\n"
                 ));
-                Vec::new()
+                Installation::default()
             })
         };
         self.releases.get_or_init(find).await.clone()
@@ -245,7 +245,7 @@ fn is_request(object: &Value) -> bool {
 }
 
 /// Live objects come first, so that a given Cluster is an edit even if it was exported with its status.
-fn join(mut reader: Reader, given: &Input, installed: Vec<Release>) -> Live {
+fn join(mut reader: Reader, given: &Input, installation: Installation) -> Live {
     let (complete, notes, other_requests) = (reader.complete(), reader.notes(), reader.take_other_requests());
     let mut input = Input::from_values(reader.objects);
     if given.files().is_empty() {
@@ -262,5 +262,6 @@ fn join(mut reader: Reader, given: &Input, installed: Vec<Release>) -> Live {
         }
     }
     let is_queue_hidden = !complete.contains(&Kind::OpsRequest);
-    Live { input, complete, installed, is_queue_hidden, other_requests }
+    let Installation { releases: installed, features } = installation;
+    Live { input, complete, installed, features, is_queue_hidden, other_requests }
 }

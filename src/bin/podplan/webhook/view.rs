@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use podplan::admission::{Reference, State, weight_of};
 use podplan::api::Kind;
+use podplan::plan::Feature;
 use podplan::{Code, Diagnostic, Release};
 use serde_json::Value;
 
@@ -115,7 +116,11 @@ impl State for ReviewView<'_> {
     }
 
     fn installed(&self) -> Vec<Release> {
-        self.watches.installed.borrow().clone()
+        self.watches.installed.borrow().releases.clone()
+    }
+
+    fn features(&self) -> Vec<Feature> {
+        self.watches.installed.borrow().features.clone()
     }
 
     fn shortcomings(&self) -> Vec<Diagnostic> {

@@ -15,7 +15,7 @@ use serde_json::Value;
 use tokio::sync::{oneshot, watch};
 use tracing::{info, warn};
 
-use crate::kubernetes::{self, Object, is_missing_kind, is_out_of_reach};
+use crate::kubernetes::{self, Installation, Object, is_missing_kind, is_out_of_reach};
 use crate::live::Served;
 use crate::live::objects::has_ended;
 use crate::store::{self, Shelf};
@@ -82,8 +82,8 @@ pub struct Watches {
     /// The one namespace that is watched, if not all.
     namespace: Option<String>,
     kinds: BTreeMap<Kind, Arc<RwLock<Watched>>>,
-    /// The releases of KubeBlocks that were last found.
-    pub installed: watch::Receiver<Vec<Release>>,
+    /// The KubeBlocks that was last found.
+    pub installed: watch::Receiver<Installation>,
 }
 
 impl Watches {
@@ -99,7 +99,7 @@ impl Watches {
             first_lists.push(first_list);
         }
         futures::future::join_all(first_lists).await;
-        let (found, mut installed) = watch::channel(Vec::new());
+        let (found, mut installed) = watch::channel(Installation::default());
         tokio::spawn(follow_releases(client.clone(), found));
         installed.changed().await.ok();
         Self { client, namespace, kinds, installed }
@@ -120,20 +120,21 @@ impl Watches {
     }
 }
 
-async fn follow_releases(client: Client, found: watch::Sender<Vec<Release>>) {
+async fn follow_releases(client: Client, found: watch::Sender<Installation>) {
     loop {
         let known = found.borrow().clone();
-        let releases = kubernetes::permitted_releases(&client).await.unwrap_or_else(|error| {
+        let installed = Installation::find_if_permitted(&client).await.unwrap_or_else(|error| {
             warn!("cannot tell which KubeBlocks is installed: {error:#}");
             known.clone()
         });
-        if releases != known {
+        if installed != known {
             info!(
-                releases = releases.iter().map(Release::to_string).collect::<Vec<_>>().join(","),
-                "found KubeBlocks"
-            );
+                            releases = installed.releases.iter().map(Release::to_string).collect::<Vec<_>>().join(","),
+            features = ?installed.features,
+                            "found KubeBlocks"
+                        );
         }
-        found.send_replace(releases);
+        found.send_replace(installed);
         tokio::time::sleep(RELEASE_INTERVAL).await;
     }
 }
