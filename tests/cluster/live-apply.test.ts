@@ -82,7 +82,8 @@ test("apply creates nothing without a yes to a request that can work", async (t)
     [[drop], ["--yes", "--deny", "deletes-volumes"], 1, /deletes-volumes/],
     [[drop, cluster("refused")], ["--yes"], 2, /one OpsRequest and nothing else/],
     [[{ ...drop, apiVersion: LEGACY }], ["--yes"], 2, /podplan convert/],
-    [[request("Not_A_Name", shrink(1))], ["--yes"], 1, /API server refuses.*metadata.name/],
+    [[request("Not_A_Name", shrink(1))], ["--yes"], 1, /invalid-value.*metadata.name/],
+    [[{ ...drop, metadata: { name: "drop", lables: {} } }], ["--yes"], 1, /API server refuses.*lables/],
     [[drop], ["--yes", "--kubeconfig", reader], 2, /missing permission to create opsrequests/],
   ]) {
     const { status, stdout, stderr } = await sandbox.podplan([...applying(shop, ...objects), ...flags], {

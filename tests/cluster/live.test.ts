@@ -37,7 +37,8 @@ describe("against KubeBlocks 1.x", () => {
     await world.scenario("staging", { componentSpecs: [component({ replicas: 2 })] });
     world.standIn.stop();
     await prod.backup("nightly");
-    await prod.patch("Cluster", "shop", { metadata: { annotations: { note: SECRET } } });
+    // The definition does not say that no pod votes, so the Cluster does.
+    await prod.patch("Cluster", "shop", { metadata: { annotations: { note: SECRET, "podplan.io/voters": "" } } });
     await prod.patch("Pod", "shop-db-0", { metadata: { labels: { note: SECRET } } });
   });
   after(() => world.stop());
