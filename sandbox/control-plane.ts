@@ -13,6 +13,8 @@ export function tool(name: string): string {
 export interface ControlPlaneOptions {
   /** Record every request's metadata, for `Sandbox.auditEvents`. */
   audit?: boolean;
+  /** Give claims the finalizer that only a running kube-controller-manager takes off again. */
+  protectClaims?: boolean;
   apiServerArgs?: string[];
 }
 
@@ -37,7 +39,7 @@ export class ControlPlane {
     this.auditLog = join(folder, "audit.jsonl");
   }
 
-  async start({ audit = false, apiServerArgs = [] }: ControlPlaneOptions): Promise<void> {
+  async start({ audit = false, protectClaims = false, apiServerArgs = [] }: ControlPlaneOptions): Promise<void> {
     const etcd = await this.#startEtcd();
     const port = String(await freePort());
     this.url = `https://127.0.0.1:${port}`;
@@ -57,7 +59,7 @@ export class ControlPlane {
       `--service-account-key-file=${key}`,
       `--service-account-signing-key-file=${key}`,
       // No controller manager runs, to make default service accounts or to release claims.
-      "--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection",
+      `--disable-admission-plugins=ServiceAccount${protectClaims ? "" : ",StorageObjectInUseProtection"}`,
       // Off by default but on in some distributions; the documented RBAC must hold there too.
       "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
       "--enable-priority-and-fairness=false",

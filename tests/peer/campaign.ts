@@ -1,58 +1,73 @@
-// Runs the written and the generated requests, several Clusters at a time.
+// Plays series of changes, many Clusters at a time, and collects their recordings.
 
-import assert from 'node:assert/strict';
-import { generatedCluster, patient, request } from './clusters.ts';
-import { CORNERS } from './corners.ts';
-import { generatedRequest } from './requests.ts';
-import { Trial } from './trial.ts';
+import { seededChange, variedCluster } from './changes.ts';
+import { cluster, generatedCluster } from './clusters.ts';
+import { OTHER_CORNERS, REQUEST_CORNERS } from './corners.ts';
+import { seededRecount } from './edits.ts';
+import { seededScale } from './requests.ts';
+import { ROLLOUT_CORNERS } from './rollouts.ts';
+import { Scene } from './scene.ts';
+import { remove } from './steps.ts';
 
-const SEED = process.env.PEER_SEED ?? '1';
 /** A pattern of Cluster names, to repeat a few. */
-const ONLY = process.env.PEER_ONLY && new RegExp(`^(${process.env.PEER_ONLY})$`);
-const CLUSTERS = 39;
-const STEPS = 6;
+export const ONLY = process.env.PEER_ONLY && new RegExp(`^(${process.env.PEER_ONLY})$`);
+const CLUSTERS_AT_ONCE = 32;
 
-/** How many subtests the caller lets run at once. */
-export const concurrency = 10;
+const written = (group, table) =>
+  Object.entries(table).map(([name, [spec, ...steps]]) => ({
+    group,
+    cluster: cluster(name, JSON.parse(JSON.stringify(spec).replaceAll('$', name))),
+    steps,
+    needsEveryField: true,
+  }));
 
-function series() {
-  const written = CORNERS.map(({ cluster, steps }) => ({
-    cluster,
-    length: steps.length,
-    next: (step) => request(`${cluster.metadata.name}-step${step}`, cluster.metadata.name, steps[step]),
-  }));
-  const generated = Array.from({ length: CLUSTERS }, (_, index) => ({
-    cluster: generatedCluster(index),
-    length: STEPS,
-    next: (step, view) => generatedRequest(SEED, step, view.cluster, view.all('Pod')),
-  }));
-  return [...written, ...generated].filter(({ cluster }) => !ONLY || ONLY.test(cluster.metadata.name));
+/** A seeded step. An edit that stalls is set back, which is a change worth recording too. */
+const recovering = (step) => async (scene) => {
+  const { spec } = scene;
+  await step(scene);
+  if (scene.last.kind === 'edit' && !scene.last.observed.cameToRest) await scene.edit((stalled) => Object.assign(stalled, spec));
+};
+
+const seeded = (group, count, clusterAt, steps) =>
+  Array.from({ length: count }, (_, index) => ({ group, cluster: clusterAt(index), steps: steps.map(recovering), endsWhenStuck: true }));
+
+const scaleOrEdit = (scene) => scene.pick([seededScale, seededScale, seededRecount, seededRecount])(scene);
+
+export const SERIES = {
+  /** HorizontalScaling requests alone, which podplan's controller can carry out as well. */
+  requests: [...written('scale', REQUEST_CORNERS), ...seeded('scale', 39, generatedCluster, Array(6).fill(seededScale))],
+  counts: [
+    ...written('scale', REQUEST_CORNERS),
+    ...written('more', OTHER_CORNERS),
+    ...seeded('scale', 26, generatedCluster, Array(6).fill(scaleOrEdit)),
+  ],
+  changes: [...written('roll', ROLLOUT_CORNERS), ...seeded('mix', 48, variedCluster, [...Array(7).fill(seededChange), remove])],
+};
+
+async function play(stage, { group, cluster, steps, needsEveryField, endsWhenStuck }, onRecording) {
+  if (needsEveryField && !(await stage.accepts(cluster))) return;
+  const view = await stage.launch(cluster);
+  await stage.untilStill(view, () => view.settled);
+  const scene = new Scene(stage, view, group, onRecording);
+  for (const step of steps) {
+    await step(scene);
+    if (scene.isOver || (endsWhenStuck && !view.settled)) break;
+  }
+  if (view.cluster && (scene.isOver || !view.settled)) await stage.discard(view);
 }
 
-/** One subtest for each Cluster. `check(trial)` gives a word for each course, and every one of `courses` must occur. */
-export async function runCampaign(t, stage, check, courses) {
-  const done = [];
-  const runSeries = async ({ cluster, length, next }) => {
-    const view = await stage.launch(cluster);
-    for (let step = 0; step < length; step++) {
-      const trial = await Trial.begin(stage, view, patient(next(step, view)));
-      const course = await check(trial).catch((cause) => {
-        const { name, request, plan } = trial;
-        const facts = { cluster: trial.cluster.spec, request: request.spec, codes: plan.diagnostics.map(({ code }) => code) };
-        throw new Error(`${name}: ${cause.message}\n${JSON.stringify(facts)}`);
-      });
-      done.push({ trial, course });
-      if (trial.partsWays) break;
-    }
+/** Returns the recordings, in the order of their ids, and the errors of the series that broke off. */
+export async function runCampaign(stage, series, onRecording = () => {}) {
+  const recordings = [];
+  const errors = [];
+  const keep = (recording, view) => {
+    recordings.push(recording);
+    onRecording(recording, view);
   };
-  await Promise.all(series().map((each) => t.test(each.cluster.metadata.name, () => runSeries(each))));
-
-  const taking = (wanted) => done.filter(({ course }) => course === wanted).map(({ trial }) => trial);
-  for (const trial of taking('unworkable')) trial.assertStillStuck();
-  const refusals = new Set(done.map(({ trial }) => trial.refusal).filter(Boolean));
-  const tally = courses.map((course) => `${taking(course).length} ${course}`).join(', ');
-  t.diagnostic(`${done.length} requests: ${tally}; ${refusals.size} kinds of refusal`);
-  if (ONLY) return;
-  assert.ok(done.length >= 200, `only ${done.length} requests ran`);
-  for (const course of courses) assert.ok(taking(course).length > 0, `no request ${course}`);
+  const queue = series.filter(({ cluster }) => !ONLY || ONLY.test(cluster.metadata.name)).values();
+  const worker = async () => {
+    for (const each of queue) await play(stage, each, keep).catch(({ message }) => errors.push(`${each.cluster.metadata.name}: ${message}`));
+  };
+  await Promise.all(Array.from({ length: CLUSTERS_AT_ONCE }, worker));
+  return { recordings: recordings.sort((a, b) => a.id.localeCompare(b.id)), errors };
 }

@@ -1,66 +1,64 @@
-// The Clusters that requests are tried on: every way of naming pods, crossed with every way of keeping disks.
+// The Clusters that counts are changed on: every way of naming pods, crossed with every way of keeping disks.
+
+import { SHARDINGS, isAlpha, typeOf } from './release.ts';
 
 export const NAMESPACE = 'default';
 export const QUEUE = 'kubeblocks.io/ops-request';
 /** KubeBlocks sets this label on every request that it takes. */
 export const TAKEN = 'operations.kubeblocks.io/ops-type';
 
-export function claim(name, extra = {}) {
-  return { name, ...extra, spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } } };
+export function claim(name, { storage = '1Gi', storageClassName, ...extra } = {}) {
+  return { name, ...extra, spec: { accessModes: ['ReadWriteOnce'], storageClassName, resources: { requests: { storage } } } };
 }
 
-export function cluster(name, spec) {
-  return {
-    apiVersion: 'apps.kubeblocks.io/v1',
-    kind: 'Cluster',
-    metadata: { name, namespace: NAMESPACE },
-    spec: { terminationPolicy: 'Delete', ...spec },
-  };
+export function cluster(name, { shardings, clusterDef, ...spec }) {
+  const renamed = { [SHARDINGS]: shardings, [isAlpha ? 'clusterDefinitionRef' : 'clusterDef']: clusterDef };
+  return { ...typeOf('Cluster'), metadata: { name, namespace: NAMESPACE }, spec: { terminationPolicy: 'Delete', ...renamed, ...spec } };
 }
 
 export function request(name, clusterName, horizontalScaling, { annotations, ...spec } = {}) {
   return {
-    apiVersion: 'operations.kubeblocks.io/v1alpha1',
-    kind: 'OpsRequest',
+    ...typeOf('OpsRequest'),
     metadata: { name, namespace: NAMESPACE, annotations },
     spec: { clusterName, type: 'HorizontalScaling', horizontalScaling, ...spec },
   };
 }
 
-/**
- * Lets a request wait for the Cluster's phase, which trails its pods and may turn to Updating for a moment after
- * the last request. The wait is stamped as begun, because KubeBlocks cannot stamp every request itself.
- */
-export function patient({ metadata, spec, ...type }) {
-  const annotations = { ...metadata.annotations, 'operations.kubeblocks.io/queue-end-time': new Date().toISOString() };
-  return { ...type, metadata: { ...metadata, annotations }, spec: { ...spec, preConditionDeadlineSeconds: 120 } };
-}
+/** The components and shardings of a Cluster's spec, in either API. */
+export const targetsOf = (spec) => [...(spec.componentSpecs ?? []), ...(spec.shardings ?? spec.shardingSpecs ?? [])];
+
+const data = { volumeClaimTemplates: [claim('data')] };
+export const component = (name, fields) => ({ name, componentDef: 'plain', ...data, ...fields });
+export const db = (fields) => ({ componentSpecs: [component('db', fields)] });
+export const part = (fields, template) => ({
+  shardings: [{ name: 'part', ...fields, template: component('part', { replicas: 1, ...template }) }],
+});
+export const retention = (whenScaled, whenDeleted) => ({ persistentVolumeClaimRetentionPolicy: { whenScaled, whenDeleted } });
 
 export const range = (start, end) => ({ ranges: [{ start, end }] });
 
 const storages = [
   () => ({ volumeClaimTemplates: [claim('data')] }),
-  () => ({ volumeClaimTemplates: [claim('data')], persistentVolumeClaimRetentionPolicy: { whenScaled: 'Retain' } }),
+  () => ({ volumeClaimTemplates: [claim('data')], ...retention('Retain') }),
   () => ({ volumeClaimTemplates: [claim('data'), claim('log')] }),
-  () => ({ volumeClaimTemplates: [claim('data')], persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Retain' } }),
+  () => ({ volumeClaimTemplates: [claim('data')], ...retention('Delete', 'Retain') }),
   (name) => ({ volumeClaimTemplates: [claim('data', { persistentVolumeClaimName: `disk-${name}` })] }),
 ];
 
-const one = (fields) => (name, storage) => ({
-  componentSpecs: [{ name: 'db', componentDef: 'plain', ...storage, ...fields(`${name}-db`) }],
+const one = (fields) => (name, common) => ({
+  componentSpecs: [{ name: 'db', ...common, ...fields(`${name}-db`) }],
 });
 
-const sharded = (sharding, template) => (_name, storage) => ({
+const sharded = (sharding, template) => (_name, common) => ({
   shardings: [
     {
       name: 'part',
       ...sharding,
       template: {
         name: 'part',
-        componentDef: 'plain',
-        ...storage,
+        ...common,
         // A fixed claim name would be the same in every shard.
-        volumeClaimTemplates: storage.volumeClaimTemplates.map(({ name }) => claim(name)),
+        volumeClaimTemplates: common.volumeClaimTemplates.map(({ name }) => claim(name)),
         ...template,
       },
     },
@@ -74,7 +72,7 @@ const shapes = {
     instances: [{ name: 'big', replicas: 2, volumeClaimTemplates: [claim('cache')] }, { name: 'az-1' }],
   })),
   flat: one(() => ({ replicas: 3, flatInstanceOrdinal: true, instances: [{ name: 'big', replicas: 1 }] })),
-  shards: sharded({ shards: 2, shardingDef: 'few-shards' }, { replicas: 1 }),
+  shards: sharded({ shards: 2, shardingDef: 'few-shards' }, { componentDef: 'plain', replicas: 1 }),
   gaps: one((pod) => ({ componentDef: 'ordered', replicas: 2, offlineInstances: [`${pod}-1`, `${pod}-5`] })),
   ordinals: one(() => ({ replicas: 2, ordinals: { ...range(1, 3), discrete: [9, 10, 11] } })),
   overrides: sharded(
@@ -83,9 +81,9 @@ const shapes = {
   ),
   limited: one(() => ({ componentDef: 'limited', replicas: 3 })),
   ranges: one(() => ({ replicas: 3, instances: [{ name: 'big', replicas: 2, ordinals: range(8, 12) }] })),
-  pair: (name, storage) => ({
+  pair: (name, common) => ({
     componentSpecs: [
-      { name: 'db', componentDef: 'plain', replicas: 2, ...storage },
+      { name: 'db', replicas: 2, ...common },
       { name: 'db-proxy', componentDef: 'optional', replicas: 1 },
     ],
   }),
@@ -94,7 +92,8 @@ const shapes = {
     flatInstanceOrdinal: true,
     instances: [{ name: 'big', replicas: 1, ordinals: range(2, 5) }],
   })),
-  voting: one(() => ({ componentDef: 'voting', replicas: 3 })),
+  // Before 1.0 a member with a role leaves through its sidecar, which does not run here.
+  voting: one(() => ({ componentDef: isAlpha ? 'ordered' : 'voting', replicas: 3 })),
   shardpods: sharded({ shards: 2 }, { replicas: 2, instances: [{ name: 'big', replicas: 1 }] }),
 };
 
@@ -102,5 +101,6 @@ const shapes = {
 export function generatedCluster(index) {
   const [shape, build] = Object.entries(shapes)[index % Object.keys(shapes).length];
   const name = `${shape}${index}`;
-  return cluster(name, build(name, storages[index % storages.length](name)));
+  const componentDef = Math.floor(index / Object.keys(shapes).length) % 2 ? 'ordered' : 'plain';
+  return cluster(name, build(name, { componentDef, ...storages[index % storages.length](name) }));
 }

@@ -1,8 +1,7 @@
 // podplan's controller runs the requests, and KubeBlocks' other controllers make the pods.
 
 import { after, before, describe, test } from 'node:test';
-import { concurrency, runCampaign } from './campaign.ts';
-import { skip } from './manager.ts';
+import { assertCarriesOutRequests, skip } from './controller.ts';
 import { Stage } from './stage.ts';
 
 describe('podplan in the place of the operations controller', { skip }, () => {
@@ -10,6 +9,5 @@ describe('podplan in the place of the operations controller', { skip }, () => {
   before(async () => (stage = await Stage.start('exclusive')));
   after(() => stage?.stop());
 
-  test('runs the same requests as the preview said', { concurrency }, (t) =>
-    runCampaign(t, stage, (trial) => trial.underPodplan(), ['succeeded', 'refused']));
+  test('runs requests as the preview said', (t) => assertCarriesOutRequests(t, stage));
 });

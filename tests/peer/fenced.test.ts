@@ -3,13 +3,11 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { CONTROLLER_USER, waitFor } from '../../sandbox/index.ts';
-import { concurrency, runCampaign } from './campaign.ts';
-import { QUEUE, TAKEN, cluster, request } from './clusters.ts';
-import { db } from './corners.ts';
-import { timesScaled } from './effects.ts';
-import { skip } from './manager.ts';
+import { QUEUE, TAKEN, cluster, db, request } from './clusters.ts';
+import { assertCarriesOutRequests, skip } from './controller.ts';
+import { hasEnded } from './mirror.ts';
+import { timesScaled } from './observation.ts';
 import { FENCE, Stage } from './stage.ts';
-import { hasEnded } from './trial.ts';
 
 // These have no deadline to wait until, so each must find the Cluster fit when its turn comes.
 const grow = (name, clusterName) => request(name, clusterName, [{ componentName: 'db', scaleOut: { replicaChanges: 1 } }]);
@@ -55,8 +53,7 @@ describe('podplan beside the operations controller', { skip }, () => {
     assert.deepEqual(restarted.map(({ object }) => object.metadata.name).sort(), ['mixed-db-0', 'mixed-db-1', 'mixed-db-2']);
   });
 
-  test('applies each scale exactly once, as the preview said', { concurrency }, (t) =>
-    runCampaign(t, stage, (trial) => trial.underPodplan(), ['succeeded', 'refused']));
+  test('applies each scale exactly once, as the preview said', (t) => assertCarriesOutRequests(t, stage));
 
   test('leaves new requests to KubeBlocks once the fence is gone', async () => {
     const view = await stage.launch(cluster('unfenced', db({ replicas: 2 })));

@@ -1,30 +1,48 @@
 // A watched copy of the objects of every Cluster, and the history of what came and went.
 
 import { NAMESPACE } from './clusters.ts';
+import { typeOf } from './release.ts';
 
-const KINDS = ['Cluster', 'Component', 'InstanceSet', 'Pod', 'PersistentVolumeClaim', 'OpsRequest'];
+const KINDS = ['Cluster', 'Component', 'InstanceSet', 'PersistentVolumeClaim', 'Pod', 'OpsRequest'];
 
-export const clusterOf = ({ kind, metadata, spec }) =>
+export const ROLE = 'kubeblocks.io/role';
+
+const clusterOf = ({ kind, metadata, spec }) =>
   kind === 'Cluster' ? metadata.name : (spec?.clusterName ?? metadata.labels?.['app.kubernetes.io/instance']);
+
+export const componentOf = ({ metadata }) => metadata.labels?.['apps.kubeblocks.io/component-name'];
+
+export const sizeOf = (claim) => claim.spec.resources.requests.storage;
+
+export const hasEnded = (status) => ['Succeed', 'Failed', 'Cancelled', 'Aborted'].includes(status?.phase);
 
 const isCurrent = ({ metadata, status }) => !metadata.deletionTimestamp && status?.observedGeneration === metadata.generation;
 
 export const isReady = ({ metadata, status }) =>
   !metadata.deletionTimestamp && status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
 
+export const runsItsImages = ({ spec, status }) => spec.containers.every(({ image }, at) => status.containerStatuses?.[at]?.image === image);
+
+/** What counts as a step forward. A controller that is stuck may rewrite its messages for ever. */
+const progressOf = (object) => {
+  const { metadata, status } = object;
+  const marks = [metadata.uid, metadata.generation, metadata.deletionTimestamp, metadata.finalizers, metadata.labels?.[ROLE]];
+  return JSON.stringify([...marks, status?.phase, status?.observedGeneration, status?.capacity, status?.progress, isReady(object)]);
+};
+
 /** What is known of one Cluster. */
 class View {
   #objects = new Map();
   /** Every change seen, oldest first, as `{ change, object }`. */
   history = [];
-  changedAt = Date.now();
+  movedAt = Date.now();
 
   record(change, object) {
     const key = `${object.kind}/${object.metadata.name}`;
+    if (change !== 'MODIFIED' || progressOf(object) !== progressOf(this.#objects.get(key))) this.movedAt = Date.now();
     if (change === 'DELETED') this.#objects.delete(key);
     else this.#objects.set(key, object);
     this.history.push({ change, object });
-    this.changedAt = Date.now();
   }
 
   get(kind, name) {
@@ -39,21 +57,29 @@ class View {
     return this.all('Cluster')[0];
   }
 
-  /** Whether KubeBlocks itself reports every level as running the spec that it was last given. */
+  /** Whether KubeBlocks itself reports every level as having the spec that it was last given. */
   get settled() {
     const components = this.all('Component');
     const workloads = this.all('InstanceSet');
     const pods = this.all('Pod');
-    const wanted = components.reduce((sum, { spec }) => sum + spec.replicas, 0);
+    const wanted = components.reduce((sum, { spec }) => sum + (spec.stop ? 0 : spec.replicas), 0);
     return (
       this.cluster !== undefined &&
-      [this.cluster, ...components].every((object) => isCurrent(object) && object.status.phase === 'Running') &&
-      workloads.length === components.length &&
-      workloads.every((set) => isCurrent(set) && (set.status.readyReplicas ?? 0) === set.spec.replicas) &&
+      [this.cluster, ...components].every((object) => isCurrent(object) && ['Running', 'Stopped'].includes(object.status.phase)) &&
+      workloads.every(isCurrent) &&
       pods.length === wanted &&
-      pods.every(isReady) &&
-      this.all('PersistentVolumeClaim').every(({ metadata, status }) => !metadata.deletionTimestamp && status.phase === 'Bound')
+      pods.every((pod) => isReady(pod) && runsItsImages(pod)) &&
+      this.#claimsAreSettled
     );
+  }
+
+  /** Whether nothing is left of the Cluster but the claims that it keeps. */
+  get gone() {
+    return this.all().every(({ kind }) => kind === 'PersistentVolumeClaim' || kind === 'OpsRequest') && this.#claimsAreSettled;
+  }
+
+  get #claimsAreSettled() {
+    return this.all('PersistentVolumeClaim').every((claim) => !claim.metadata.deletionTimestamp && claim.status.capacity?.storage === sizeOf(claim));
   }
 }
 
@@ -64,7 +90,7 @@ export class Mirror {
   static async start(client, onChange) {
     const mirror = new Mirror();
     for (const kind of KINDS) {
-      await client.watch(kind, NAMESPACE, (change, object) => {
+      await client.watch(typeOf(kind), NAMESPACE, (change, object) => {
         delete object.metadata.managedFields;
         const view = mirror.of(clusterOf(object));
         view.record(change, object);

@@ -1,133 +1,33 @@
-// KubeBlocks does the work, and podplan only predicts.
+// KubeBlocks does the work, and podplan only predicts. Changes are recorded first and judged afterwards, so
+// recordings that were saved can be judged again with no manager.
 
 import assert from 'node:assert/strict';
-import { after, before, describe, test } from 'node:test';
-import { waitFor } from '../../sandbox/index.ts';
-import { concurrency, runCampaign } from './campaign.ts';
-import { NAMESPACE, claim, cluster, range, request } from './clusters.ts';
-import { db, part } from './corners.ts';
-import { observedEffects, plannedEffects } from './effects.ts';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { ONLY, SERIES, runCampaign } from './campaign.ts';
+import { judgeAll } from './judge.ts';
 import { skip } from './manager.ts';
+import { load, save } from './recordings.ts';
+import { RELEASE } from './release.ts';
 import { Stage } from './stage.ts';
 
-const big = (fields) => ({ instances: [{ name: 'big', ...fields }] });
-const shardOf = (view) => view.all('Component').map(({ metadata }) => metadata.name).sort()[0];
+const { PEER_SAVE, PEER_REPLAY } = process.env;
 
-/** The spec of a Cluster called by the key, and a change to make to its first component or sharding. */
-const EDITS = {
-  'edit-offline': [db({ replicas: 3 }), () => ({ offlineInstances: ['edit-offline-db-1'] })],
-  'edit-template': [db({ replicas: 3 }), () => big()],
-  'edit-no-template': [db({ replicas: 3, ...big({ replicas: 2, volumeClaimTemplates: [claim('cache')] }) }), () => ({ instances: [] })],
-  'edit-ordinals': [db({ replicas: 2 }), () => ({ ordinals: range(1, 4) })],
-  'edit-flat': [db({ replicas: 3, flatInstanceOrdinal: true, ...big() }), () => big({ replicas: 2 })],
-  'edit-retain': [db({ replicas: 3 }), () => ({ replicas: 2, persistentVolumeClaimRetentionPolicy: { whenScaled: 'Retain' } })],
-  'edit-shard-offline': [part({ shards: 3 }), (view) => ({ shards: 2, offline: [shardOf(view)] })],
-  'edit-shard-adopted': [
-    part({ shards: 2 }),
-    (view) => ({ shardTemplates: [{ name: 'hot', shards: 1, replicas: 2, shardIDs: [shardOf(view).slice(-3)] }] }),
-  ],
-};
+const AT_LEAST = { counts: 200, changes: 300 };
 
-describe('KubeBlocks alone', { skip }, () => {
-  let stage;
-  before(async () => (stage = await Stage.start()));
-  after(() => stage?.stop());
-
-  /** Previews `change` in the place of its stored version, if it is a request, and holds `submit` to that plan. */
-  async function assertForeseen(view, change, submit) {
-    const { cluster: present, history } = view;
-    const start = history.length;
-    const plan = await stage.preview([...view.all().filter(({ kind }) => kind !== 'OpsRequest'), change]);
-    assert.ok(plan.ok, JSON.stringify(plan.diagnostics));
-    await submit();
-    await stage.settlesAt(view, plannedEffects(present, plan), () => observedEffects(view.cluster, history.slice(start)));
-  }
-
-  /** Deletes the Cluster's third pod, and keeps KubeBlocks from making it again. */
-  async function losePod(view) {
-    const name = `${view.cluster.metadata.name}-db-2`;
-    const { apiVersion, kind, spec } = view.get('Pod', name);
-    const admission = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name } };
-    const resourceRules = [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }];
-    const validations = [{ expression: `object.metadata.name != '${name}'` }];
-    await stage.client.create({ ...admission, kind: 'ValidatingAdmissionPolicy', spec: { matchConstraints: { resourceRules }, validations } });
-    await stage.client.create({ ...admission, kind: 'ValidatingAdmissionPolicyBinding', spec: { policyName: name, validationActions: ['Deny'] } });
-    const twin = { apiVersion, kind, metadata: { name, namespace: NAMESPACE }, spec };
-    await waitFor('the policy to hold', () => stage.client.create(twin, { dryRun: 'All' }).catch(({ status }) => status === 422));
-    await stage.client.delete('Pod', NAMESPACE, name);
-    await stage.until(view, 'to lose a pod', () => !view.get('Pod', name));
-  }
-
-  /** Waits until the manager has logged several errors that hold all of these words. */
-  function untilFailingRepeatedly(...words) {
-    const failures = () => stage.manager.stderr.split('\n').filter((line) => ['"error"', ...words].every((word) => line.includes(word)));
-    return waitFor('several failed attempts', () => failures().length >= 5, { intervalMs: 1000 });
-  }
-
-  const shrink = (name) => request(name, name, [{ componentName: 'db', scaleIn: { replicaChanges: 1 } }], { force: true });
-
-  test('runs requests as the preview said', { concurrency }, (t) => {
-    const courses = ['succeeded', 'refused', 'hung', 'tracked other pods', 'unworkable', 'partly applied'];
-    return runCampaign(t, stage, (trial) => trial.underKubeBlocks(), courses);
+for (const [set, minimum] of Object.entries(AT_LEAST)) {
+  test(`KubeBlocks ${RELEASE} makes ${set} as the preview said`, { skip: !PEER_REPLAY && skip }, async (t) => {
+    const file = `peer-${RELEASE}-${set}.jsonl.gz`;
+    const recordings = PEER_REPLAY ? load(join(PEER_REPLAY, file)) : await record(t, SERIES[set], PEER_SAVE && join(PEER_SAVE, file));
+    await judgeAll(t, recordings, 'kubeBlocks');
+    if (!ONLY) assert.ok(recordings.length >= minimum, `only ${recordings.length} changes were made`);
   });
+}
 
-  test('follows edits of the Cluster as the preview said', { concurrency }, async (t) => {
-    const run = async (name, spec, edit) => {
-      const view = await stage.launch(cluster(name, spec));
-      const edited = structuredClone(view.cluster.spec);
-      Object.assign((edited.componentSpecs ?? edited.shardings)[0], edit(view));
-      await assertForeseen(view, cluster(name, edited), () => stage.client.patch('Cluster', NAMESPACE, name, { spec: edited }));
-    };
-    await Promise.all(Object.entries(EDITS).map(([name, [spec, edit]]) => t.test(name, () => run(name, spec, edit))));
-  });
-
-  test('rolls a cancelled request back as the preview said', async () => {
-    const view = await stage.launch(cluster('undo', db({ replicas: 2 })));
-    stage.kubelet.hold(view);
-    const swap = { componentName: 'db', scaleIn: { onlineInstancesToOffline: ['undo-db-0'] }, scaleOut: { replicaChanges: 1 } };
-    await stage.client.create(request('undo', 'undo', [swap]));
-    await stage.untilPhase(view, 'undo', 'Running');
-    const claims = () => view.all('PersistentVolumeClaim').map(({ metadata }) => metadata.name).sort();
-    await stage.until(view, 'to swap', () => view.get('Pod', 'undo-db-2') && !view.get('Pod', 'undo-db-0') && `${claims()}` === 'data-undo-db-1,data-undo-db-2');
-    const running = view.get('OpsRequest', 'undo');
-    await assertForeseen(view, { ...running, spec: { ...running.spec, cancel: true } }, async () => {
-      await stage.client.patch('OpsRequest', NAMESPACE, 'undo', { spec: { cancel: true } });
-      await stage.untilPhase(view, 'undo', 'Cancelling');
-      stage.kubelet.release(view);
-    });
-    await stage.untilPhase(view, 'undo', 'Cancelled');
-  });
-
-  test('keeps the claim of a pod that stays missing, which the preview counts as lost', async () => {
-    const view = await stage.launch(cluster('lost', db({ replicas: 3 })));
-    await losePod(view);
-    const [{ volumes }] = (await stage.preview([...view.all(), shrink('lost')])).components;
-    await stage.client.create(shrink('lost'));
-    await stage.untilPhase(view, 'lost', 'Succeed');
-    await stage.until(view, 'to settle', () => view.settled);
-    await stage.client.get('PersistentVolumeClaim', NAMESPACE, 'data-lost-db-2');
-    assert.deepEqual(volumes.delete.map(({ name }) => name), ['data-lost-db-2']);
-  });
-
-  test('never removes a missing member that has to leave first, as the preview said', async () => {
-    const view = await stage.launch(cluster('absent', db({ componentDef: 'leaving', replicas: 3 })));
-    await losePod(view);
-    const { diagnostics } = await stage.preview([...view.all(), shrink('absent')]);
-    assert.deepEqual(diagnostics.find(({ code }) => code === 'may-never-finish')?.pods, ['absent-db-2']);
-    await stage.client.create(shrink('absent'));
-    await untilFailingRepeatedly('leave', 'absent-db-2');
-    assert.equal(view.get('InstanceSet', 'absent-db').spec.replicas, 3);
-    assert.equal(view.get('OpsRequest', 'absent').status.phase, 'Running');
-  });
-
-  test('never starts a request whose deadline it cannot stamp, as the preview said', async () => {
-    const view = await stage.launch(cluster('stamp', db({ replicas: 1 })));
-    const entry = { componentName: 'db', scaleOut: { newInstances: [{ name: 'big' }] } };
-    const waiting = request('stamp', 'stamp', [entry], { preConditionDeadlineSeconds: 60 });
-    const { diagnostics } = await stage.preview([...view.all(), waiting]);
-    await stage.client.create(waiting);
-    await untilFailingRepeatedly('"stamp"', 'spec.horizontalScaling');
-    assert.equal(view.get('OpsRequest', 'stamp').status.phase, 'Pending');
-    assert.ok(diagnostics.some(({ code }) => code === 'may-never-finish'));
-  });
-});
+async function record(t, series, path) {
+  const stage = await Stage.start();
+  const { recordings, errors } = await runCampaign(stage, series).finally(() => stage.stop());
+  if (path) save(path, recordings);
+  await t.test('every series is played to its end', () => assert.deepEqual(errors, []));
+  return recordings;
+}

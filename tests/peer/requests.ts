@@ -1,20 +1,17 @@
-// Seeded requests. Each is drawn from the Cluster as the earlier ones left it, so that names, gaps, retained
+// Seeded HorizontalScaling requests. Each is drawn from the Cluster as the earlier ones left it, so that names, gaps, retained
 // claims and assigned ordinals have a history.
 
-import { createHash } from 'node:crypto';
-import { range, request } from './clusters.ts';
+import { range, targetsOf } from './clusters.ts';
+import { isAlpha } from './release.ts';
+import { draw, situationOf } from './chance.ts';
 
 const IGNORE_BAD_NAMES = { 'apps.kubeblocks.io/ignore-strict-horizontal-scale-validation': 'true' };
 /** Past this size a component only shrinks, to keep the run cheap. */
-const CROWDED = 6;
-
-function picker(seed) {
-  let draws = 0;
-  return (list) => list[createHash('sha256').update(`${seed}/${draws++}`).digest().readUInt32BE() % list.length];
-}
+export const CROWDED = 5;
 
 // A move gives the fields of an entry, or something false where the component offers it nothing to work on.
 const growing = [
+  ({ replicas }) => isAlpha && { replicas: replicas + 1 },
   ({ pick }) => ({ scaleOut: { replicaChanges: pick([1, 1, 2]) } }),
   ({ template }) => template && { scaleOut: { instances: [{ name: template.name, replicaChanges: 1 }] } },
   ({ template }) => template && { scaleOut: { replicaChanges: 2, instances: [{ name: template.name, replicaChanges: 1 }] } },
@@ -26,6 +23,7 @@ const growing = [
 ];
 
 const shrinking = [
+  ({ replicas }) => isAlpha && { replicas: replicas - 1 },
   ({ pick, replicas }) => ({ scaleIn: { replicaChanges: replicas > 2 ? pick([1, 1, 2]) : 1 } }),
   ({ template }) => template && { scaleIn: { instances: [{ name: template.name, replicaChanges: 1 }] } },
   ({ pod }) => pod && { scaleIn: { onlineInstancesToOffline: [pod] } },
@@ -64,35 +62,19 @@ const mistaken = [
   ({ template }) => template && { scaleOut: { replicaChanges: 1, instances: [{ name: template.name, replicaChanges: 2 }] } },
 ];
 
-function entryFor(target, cluster, pods, step, pick) {
-  const spec = target.template ?? target;
-  const own = pods.filter((pod) => pod.metadata.labels['apps.kubeblocks.io/component-name'] === target.name);
-  const situation = {
-    pick,
-    step,
-    prefix: `${cluster.metadata.name}-${target.name}`,
-    replicas: spec.replicas,
-    shards: target.shards,
-    pod: pick(own.map((pod) => pod.metadata.name).sort()),
-    offline: pick(spec.offlineInstances ?? []),
-    template: pick(spec.instances ?? []),
-  };
-  const grow = spec.replicas * (target.shards ?? 1) < CROWDED ? growing : shrinking;
-  const shrink = spec.replicas > 1 ? shrinking : grow;
-  const kinds = [grow, grow, shrink, shrink, shrink, mistaken, ...(target.shards ? Array(4).fill(resharding) : [])];
-  for (;;) {
-    const move = pick(pick(kinds))(situation);
-    if (move) return { componentName: target.name, ...move };
-  }
+function entryFor(scene, target) {
+  const situation = situationOf(scene, target);
+  const { replicas, shards } = situation;
+  const grow = replicas * (shards ?? 1) < CROWDED ? growing : shrinking;
+  const shrink = replicas > 1 ? shrinking : grow;
+  const kinds = [grow, grow, shrink, shrink, shrink, mistaken, ...(shards ? Array(4).fill(resharding) : [])];
+  return { componentName: target.name, ...draw(kinds, situation) };
 }
 
-/** The request of that step. The same seed, Cluster and pods always give the same one. */
-export function generatedRequest(seed, step, cluster, pods) {
-  const { name } = cluster.metadata;
-  const pick = picker(`${seed}/${name}/${step}`);
-  const targets = [...(cluster.spec.componentSpecs ?? []), ...(cluster.spec.shardings ?? [])];
-  const moves = pick([targets, [pick(targets)]]).map((target) => entryFor(target, cluster, pods, step, pick));
+export function seededScale(scene) {
+  const targets = targetsOf(scene.spec);
+  const moves = scene.pick([targets, [scene.pick(targets)]]).map((target) => entryFor(scene, target));
   const entries = new Map(moves.map((move) => [move.componentName, { ...move, annotations: undefined }]));
   const annotations = moves.find((move) => move.annotations)?.annotations;
-  return request(`${name}-step${step}`, name, [...entries.values()], { annotations });
+  return scene.request({ horizontalScaling: [...entries.values()], annotations });
 }

@@ -1,44 +1,66 @@
-// An API server with KubeBlocks and the kubelet stand-in on it.
+// An API server with KubeBlocks, Kubernetes' garbage collector and the kubelet stand-in on it.
 
 import assert from 'node:assert/strict';
-import { isDeepStrictEqual } from 'node:util';
 import { ROOT, Sandbox, ignoring, startController, waitFor } from '../../sandbox/index.ts';
 import { NAMESPACE, TAKEN, request } from './clusters.ts';
-import { definitions } from './definitions.ts';
+import { definitions, storageClasses } from './definitions.ts';
 import { Kubelet } from './kubelet.ts';
-import { managerCrds, startManager } from './manager.ts';
+import { managerCrds, startCollector, startManager } from './manager.ts';
 import { Mirror } from './mirror.ts';
+import { Pulse } from './pulse.ts';
+import { RELEASE, SHARDINGS, typeOf } from './release.ts';
 
 export const FENCE = `${ROOT}deploy/fence.yaml`;
-/** How long a Cluster that differs from the plan must lie still before the difference is reported. */
-const STILL_MS = 60_000;
+
+/** How long a Cluster must lie still, in time and in beats of the pulse, to be at rest and to be stuck. */
+const AT_REST = { ms: 2000, beats: 1 };
+const STUCK = { ms: 25_000, beats: 4 };
+/** A Cluster that still moves after this many beats never stops. */
+const RESTLESS_BEATS = 80;
 
 export class Stage {
   /** `mode` is that of podplan's controller, which does not run without one. */
   static async start(mode) {
     const stage = new Stage();
     stage.mode = mode;
-    stage.sandbox = await Sandbox.start({ crds: managerCrds(), audit: mode === 'fenced' });
+    stage.sandbox = await Sandbox.start({ crds: managerCrds(), audit: mode === 'fenced', protectClaims: true });
     stage.client = stage.sandbox.client;
     stage.kubelet = new Kubelet(stage.client);
     stage.mirror = await Mirror.start(stage.client, (...change) => stage.kubelet.notice(...change));
-    stage.manager = await startManager(stage.sandbox, { operations: mode !== 'exclusive' });
-    stage.definitions = [];
-    for (const definition of definitions) {
-      const { name } = (await stage.client.create(definition)).metadata;
-      const available = async () => {
-        const stored = await stage.client.get(definition, '', name);
-        assert.equal(stored.status?.phase, 'Available', stored.status?.message);
-        return stored;
-      };
-      stage.definitions.push(await waitFor(`the definition ${name}`, available));
-    }
+    stage.fields = await stage.#readFields();
+    [stage.manager] = await Promise.all([startManager(stage.sandbox, { operations: mode !== 'exclusive' }), startCollector(stage.sandbox)]);
+    await stage.#define();
     if (mode === 'fenced') {
       await stage.sandbox.kubectl(['create', '-f', FENCE]);
       await stage.untilFence(true);
     }
-    if (mode) stage.controller = await startController(stage.sandbox, ['--mode', mode]);
+    if (mode) stage.controller = await startController(stage.sandbox, ['--mode', mode, '--release', RELEASE, '--allow-untested-release']);
+    stage.pulse = await Pulse.start(stage);
     return stage;
+  }
+
+  /** The fields that this release has on a component, an instance template (`instances.`) and a sharding (`shardings.`). */
+  async #readFields() {
+    const { spec } = await this.client.get('CustomResourceDefinition', '', 'clusters.apps.kubeblocks.io');
+    const cluster = spec.versions.find(({ storage }) => storage).schema.openAPIV3Schema.properties.spec.properties;
+    const names = (list, prefix = '') => Object.keys(list?.items.properties ?? {}).map((name) => prefix + name);
+    const { instances } = cluster.componentSpecs.items.properties;
+    return new Set([...names(cluster.componentSpecs), ...names(instances, 'instances.'), ...names(cluster[SHARDINGS], 'shardings.')]);
+  }
+
+  async #define() {
+    const trimmed = ({ metadata: { managedFields: _, ...metadata }, ...object }) => ({ ...object, metadata });
+    this.storageClasses = await Promise.all(storageClasses.map(async (each) => trimmed(await this.client.create(each))));
+    this.definitions = [];
+    for (const definition of definitions) {
+      const { name } = (await this.client.create(definition)).metadata;
+      const available = async () => {
+        const stored = await this.client.get(definition, '', name);
+        assert.equal(stored.status?.phase, 'Available', stored.status?.message);
+        return trimmed(stored);
+      };
+      this.definitions.push(await waitFor(`the definition ${name}`, available));
+    }
   }
 
   /** A policy takes a moment to come into force, and to lapse. */
@@ -49,6 +71,11 @@ export class Stage {
     await waitFor('the fence', async () => !(await passes()) === holds);
   }
 
+  /** Whether the release has every field of this Cluster. */
+  async accepts(cluster) {
+    return Boolean(await this.client.create(cluster, { dryRun: 'All', fieldValidation: 'Strict' }).catch(ignoring(400, 422)));
+  }
+
   /** Creates a Cluster and returns its view once KubeBlocks has it running. */
   async launch(cluster) {
     const view = this.mirror.of(cluster.metadata.name);
@@ -57,35 +84,42 @@ export class Stage {
     return view;
   }
 
+  /** Deletes a Cluster that is stuck, which the manager would go on working at. */
+  async discard(view) {
+    const { name } = view.cluster.metadata;
+    for (const each of view.all('OpsRequest')) await this.client.delete(each, NAMESPACE, each.metadata.name);
+    await this.client.patch(typeOf('Cluster'), NAMESPACE, name, { spec: { terminationPolicy: 'Delete' } }).catch(ignoring(404));
+    await this.client.delete(typeOf('Cluster'), NAMESPACE, name);
+  }
+
   /** Waits on the mirror. A timeout says where the Cluster and its requests stood. */
   until(view, what, probe) {
-    return waitFor(what, probe, { intervalMs: 100 }).catch((cause) => {
-      const states = view.all().map(({ kind, metadata, status }) => `${kind} ${metadata.name} ${status?.phase ?? ''}`);
-      const manager = this.manager.running ? '' : `the manager exited: ${this.manager.output.slice(-2000)}`;
-      throw new Error([`timed out waiting for ${view.cluster?.metadata.name} ${what}`, ...states, manager].join('\n'), { cause });
+    return waitFor(what, probe, { intervalMs: 250, timeoutMs: 600_000 }).catch((cause) => {
+      throw new Error(`timed out waiting ${what}\n${this.#describe(view)}`, { cause });
     });
   }
 
   untilPhase(view, request, phase) {
-    return this.until(view, `and ${request} to be ${phase}`, () => view.get('OpsRequest', request)?.status?.phase === phase);
+    return this.until(view, `for ${request} to be ${phase}`, () => view.get('OpsRequest', request)?.status?.phase === phase);
   }
 
-  /** Asserts that the Cluster settles with `observe()` equal to `expected`. */
-  async settlesAt(view, expected, observe) {
-    const isStill = () => Date.now() - view.changedAt > STILL_MS;
-    await this.until(view, 'to settle', () => (view.settled && isDeepStrictEqual(observe(), expected)) || isStill());
-    assert.deepEqual(observe(), expected);
-    assert.ok(view.settled, 'the Cluster did not settle');
+  /** Waits until the Cluster lies still while the controllers answer, and returns whether it `isFinished()` then. */
+  async untilStill(view, isFinished) {
+    const start = Date.now();
+    const stillFor = ({ ms, beats }) => {
+      const since = Math.max(start, view.movedAt);
+      return Date.now() - since > ms && this.pulse.beatsSince(since) >= beats;
+    };
+    while (!stillFor(isFinished() ? AT_REST : STUCK)) {
+      assert.ok(this.pulse.beatsSince(start) < RESTLESS_BEATS, `it never lay still\n${this.#describe(view)}`);
+      await this.pulse.next();
+    }
+    return Boolean(isFinished());
   }
 
-  /** podplan's plan of the one change among these objects. */
-  async preview(objects) {
-    const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: [...this.definitions, ...objects] });
-    const { status, stdout, stderr } = await this.sandbox.podplan(['plan', '-f', '-', '-o', 'json'], { input });
-    assert.ok(status === 0 || status === 1, stderr);
-    const { plans } = JSON.parse(stdout);
-    assert.equal(plans.length, 1, stdout);
-    return plans[0];
+  #describe(view) {
+    const states = view.all().map(({ kind, metadata, status }) => `${kind} ${metadata.name} ${status?.phase ?? ''}`);
+    return [...states, this.manager.running ? '' : `the manager exited: ${this.manager.output.slice(-2000)}`].join('\n');
   }
 
   async stop() {

@@ -1,0 +1,17 @@
+// The KubeBlocks release under test, and how it spells its objects.
+
+import { API_VERSIONS, type KindName } from '../../sandbox/index.ts';
+
+/** As `--release` takes it. */
+export const RELEASE = process.env['KUBEBLOCKS_RELEASE'] ?? 'main';
+
+/** Before 1.0 the API is `v1alpha1`, and requests belong to the `apps` group. */
+export const isAlpha = RELEASE.startsWith('0.');
+
+export const SHARDINGS = isAlpha ? 'shardingSpecs' : 'shardings';
+
+export function typeOf(kind: KindName | 'ComponentVersion') {
+  const current = API_VERSIONS[kind === 'ComponentVersion' ? 'Cluster' : kind];
+  const alpha = current.replace(/^operations/, 'apps').replace(/(kubeblocks\.io\/v1)$/, '$1alpha1');
+  return { apiVersion: isAlpha ? alpha : current, kind };
+}
