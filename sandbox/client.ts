@@ -70,7 +70,8 @@ export class Client {
     ca: string,
     readonly token: string,
   ) {
-    this.#agent = new Agent({ ca, keepAlive: true });
+    // Idle connections are dropped here before the server drops them, which would fail a call that races it.
+    this.#agent = new Agent({ ca, keepAlive: true, timeout: 30_000 });
   }
 
   /** Sends any request and returns the reply, refusals included. */

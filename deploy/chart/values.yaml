@@ -46,6 +46,10 @@ controller:
   enabled: false
   # observe writes nothing; exclusive needs KubeBlocks' operations controller off; fenced runs beside it.
   mode: observe
+  # The release of KubeBlocks, such as "1.0.2". By default the installed one.
+  release: ""
+  # Start beside a release on which the mode was not shown to work.
+  allowUntestedRelease: false
   replicas: 1
   deny: []
   allow: []

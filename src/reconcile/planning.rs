@@ -16,7 +16,7 @@ const LISTED_ERRORS: usize = 5;
 /// Why the request is refused before it is even queued, if it is.
 pub(super) fn check_request(pass: &Pass, target: &Target) -> Option<String> {
     let objects = definitions(pass, target, &pass.request);
-    refusal(&plan::check_request(&objects, &target.cluster, &pass.request, &options(true)))
+    refusal(&plan::check_request(&objects, &target.cluster, &pass.request, &options(pass, true)))
 }
 
 /// Runs every check against the Cluster as it is. Gives the requests to abort, or the refusal.
@@ -29,7 +29,7 @@ pub(super) fn check_change(
         return Ok(Err(why));
     }
     let objects = surroundings(pass, target, request);
-    let mut plan = plan::plan_admitted(&objects, &target.cluster, request, &options(true)).plan;
+    let mut plan = plan::plan_admitted(&objects, &target.cluster, request, &options(pass, true)).plan;
     pass.settings.policy().map_err(|invalid| invalid.message)?.apply(&mut plan.diagnostics);
     Ok(refusal(&plan.diagnostics).map_or(Ok(plan.aborts), Err))
 }
@@ -38,8 +38,13 @@ pub(super) fn check_change(
 pub(super) fn predict(pass: &Pass, target: &Target) -> Plan {
     let objects = surroundings(pass, target, &pass.request);
     // Backups are read only on the way to a write, so none is in view.
-    plan::plan_admitted(&objects, &target.cluster.at_snapshot(&pass.request), &pass.request, &options(false))
-        .plan
+    plan::plan_admitted(
+        &objects,
+        &target.cluster.at_snapshot(&pass.request),
+        &pass.request,
+        &options(pass, false),
+    )
+    .plan
 }
 
 /// The errors among these, as a condition's message.
@@ -50,10 +55,10 @@ pub(super) fn refusal(diagnostics: &[Diagnostic]) -> Option<String> {
     (!errors.is_empty()).then(|| errors.join(" "))
 }
 
-fn options(sees_backups: bool) -> Options {
+fn options(pass: &Pass, sees_backups: bool) -> Options {
     let mut complete = vec![Kind::OpsRequest, Kind::ComponentDefinition, Kind::ShardingDefinition];
     complete.extend(sees_backups.then_some(Kind::Backup));
-    Options { complete, ..Options::default() }
+    Options { complete, release: pass.settings.release, ..Options::default() }
 }
 
 fn check_backups(pass: &Pass, request: &OpsRequest) -> Result<(), String> {

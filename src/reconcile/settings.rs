@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::Release;
 use crate::diagnostic::{Code, Diagnostic, Policy};
 
 /// How podplan shares a cluster with KubeBlocks' own operations controller.
@@ -22,6 +23,8 @@ pub enum Mode {
 pub struct Settings {
     /// How it shares the cluster with KubeBlocks.
     pub mode: Mode,
+    /// The release of KubeBlocks that makes the pods. Without it, one is assumed.
+    pub release: Option<Release>,
     /// Hazard codes to refuse besides `phantom-instance` and `overlaps-running-request`, or `warnings`.
     pub deny: Vec<String>,
     /// Hazard codes to let pass, even those two.
@@ -41,6 +44,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             mode: Mode::default(),
+            release: None,
             deny: Vec::new(),
             allow: Vec::new(),
             backup_namespaces: Vec::new(),

@@ -65,6 +65,13 @@ function rights(objects) {
   return ofKind(objects, "Role", "ClusterRole").flatMap(each).sort();
 }
 
+test("the controller's release and leave to run untested reach its flags", async () => {
+  const controller = { ...FENCED, release: "1.0.0", allowUntestedRelease: true };
+  const { spec } = named(await render({ controller }), "Deployment", "podplan-controller");
+  const { args } = spec.template.spec.containers[0];
+  assert.ok(args.includes("--release=1.0.0") && args.includes("--allow-untested-release"), args.join(" "));
+});
+
 test("every shape of the chart passes a strict server-side dry run and the restricted pod standard", async () => {
   const supplied = { secretName: "mine", caBundle: makeCertificate(sandbox.folder).pem };
   const scheduling = {

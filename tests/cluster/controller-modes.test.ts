@@ -297,6 +297,20 @@ test("a controller goes on without ClusterDefinitions and ComponentVersions", as
   await process.waitForOutput(/going on without this kind.*componentversions/);
 });
 
+test("a controller that starts warns only of a release that is untested or unknown", async () => {
+  for (const [args, warning] of [
+    [["--release=1.0"], /^$/],
+    [["--release=1.0.0", "--mode=observe"], /^$/],
+    [["--release=1.0.0", "--allow-untested-release"], /not shown to work beside KubeBlocks 1\.0\.0/],
+    [[], /cannot tell which release/],
+  ]) {
+    const controller = await controllerOf({ namespace: "default" }, ...args);
+    const warnings = logs(controller).filter(({ level }) => level === "WARN");
+    assert.match(warnings.map(({ message }) => message).join(), warning);
+    await controller.process.stop();
+  }
+});
+
 describe("a controller that cannot start", () => {
   async function complaint(args, kubeconfig) {
     kubeconfig ??= await controllerKubeconfig(world.sandbox);
@@ -316,6 +330,13 @@ describe("a controller that cannot start", () => {
     const observing = await complaint(["-n", "shop"], kubeconfig);
     assert.match(observing, /missing permission to list pods in namespace shop/);
     assert.doesNotMatch(observing, /patch/);
+  });
+
+  test("names a release that its mode was not shown to work beside", async () => {
+    for (const mode of ["exclusive", "fenced"]) {
+      const said = await complaint([`--mode=${mode}`, "--release=1.0.0"]);
+      assert.match(said, new RegExp(`${mode} mode was not shown to work beside KubeBlocks 1.0.0.*--allow-untested-release`));
+    }
   });
 
   test("names a wrong flag, context, kubeconfig, token or server", async () => {

@@ -64,11 +64,9 @@ export const REQUEST_CORNERS = {
     submit({ horizontalScaling: [{ componentName: 'db', ...online('$-db-77') }, { componentName: 'part', shards: 1 }] }),
   ],
   'topology-default': [{ clusterDef: 'layouts', componentSpecs: [unnamed('db', 2)] }, scale(grow(1)), scale(shrink(2))],
-  'topology-shards': [
-    topology('sharded', part({ shards: 2 }, { componentDef: undefined })),
-    scale({ shards: 1 }),
-    scale({ shards: 3 }),
-  ],
+  ...(!isAlpha && {
+    'topology-shards': [topology('sharded', part({ shards: 2 }, { componentDef: undefined })), scale({ shards: 1 }), scale({ shards: 3 })],
+  }),
 };
 
 /** Each way of changing the count of three pods, one of which is unready. */
@@ -91,6 +89,7 @@ const swaps = {
   'swap-drop-parallel': [db({ replicas: 3, ...big({ replicas: 2 }) }), edit({ instances: [] })],
   'swap-drop-fewer': [ordered({ replicas: 3, ...big({ replicas: 2 }) }), edit({ replicas: 1, instances: [] })],
   'swap-emptied': [ordered({ replicas: 3, ...big({ replicas: 2 }) }), edit(big({ replicas: 0 }))],
+  'swap-no-default': [ordered({ replicas: 2 }), edit(big({ replicas: 2 }))],
   'swap-add-two': [ordered({ replicas: 3 }), edit(big({ replicas: 2 }))],
   'swap-renamed': [ordered({ replicas: 3, ...big({ replicas: 2 }) }), edit(big({ name: 'large', replicas: 2 }))],
   'swap-offline-two': [ordered({ replicas: 3 }), edit(gaps(0, 1)), edit(gaps())],
@@ -103,6 +102,7 @@ export const OTHER_CORNERS = {
   'edit-template-gone': [db({ replicas: 2, ...big() }), edit({ replicas: 1, instances: [] })],
   'edit-template-kept': [db({ replicas: 2, ...big(), ...retain }), edit({ instances: [] })],
   'edit-template-name': [db({ replicas: 2, ...big() }), edit(big({ name: 'large' }))],
+  'edit-template-dash': [db({ replicas: 1 }), edit({ replicas: 2, ...big({ name: 'az-1' }) })],
   'edit-template-over': [db({ replicas: 2, ...big() }), edit(big({ replicas: 3 })), edit({ replicas: 3 })],
   'edit-big-ordinals': [db({ replicas: 2, ...big() }), edit(big({ ordinals: range(3, 4) })), edit(big({ ordinals: { discrete: [4] } }))],
   'edit-ordinals': [db({ replicas: 2 }), edit({ ordinals: range(1, 4) })],

@@ -22,7 +22,7 @@ const naming = [
 ];
 
 const templating = [
-  ({ spec, step }) => untemplated(spec) > 0 && append(spec, 'instances', { name: `t${step}-${spec.instances?.length ?? 0}`, replicas: 1 }),
+  ({ spec, step }) => untemplated(spec) > 0 && append(spec, 'instances', { name: `t${step}n${spec.instances?.length ?? 0}`, replicas: 1 }),
   ({ spec, template }) => template && untemplated(spec) > 0 && (template.replicas += 1),
   ({ template }) => template?.replicas > 0 && Object.assign(template, { replicas: template.replicas - 1 }),
   ({ spec, template }) => template && (spec.instances = spec.instances.filter((each) => each !== template)),

@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { PODPLAN_BIN, Process } from '../../sandbox/index.ts';
+import { targetsOf } from './clusters.ts';
 import { countsOf } from './observation.ts';
 
 const names = (list) => list.map(({ name }) => name);
@@ -55,7 +56,9 @@ export function assertEffects(recording, plan) {
   assert.deepEqual({ pods, claims: observed.claims }, { pods: planned.pods, claims: planned.claims });
   // The rest is in the recordings of this suite alone.
   if (!observed.spec) return;
-  assert.deepEqual({ shards: observed.shards, passing: observed.passing }, { shards: planned.shards, passing: [] });
+  assert.deepEqual(observed.shards, planned.shards);
+  // A component that starts brings back all the pods that it had, and is scaled only then.
+  if (!targetsOf(specBefore(recording)).some((target) => (target.template ?? target).stop)) assert.deepEqual(observed.passing, []);
   const counts = countsOf(observed.spec);
   for (const { name, after } of plan.components) if (counts[name]) assert.deepEqual(counts[name], after, `the new spec of ${name}`);
   if (isScale(recording)) assert.equal(observed.timesScaled, isDeepStrictEqual(counts, countsOf(specBefore(recording))) ? 0 : 1, 'writes of the counts');

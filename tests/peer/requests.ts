@@ -47,7 +47,8 @@ const resharding = [
 const mistaken = [
   () => ({ componentName: 'missing', scaleOut: { replicaChanges: 1 } }),
   () => ({ scaleOut: { instances: [{ name: 'missing', replicaChanges: 1 }] } }),
-  () => ({ scaleOut: { replicaChanges: 20000 } }),
+  // Before 1.0 the manager sets to work on every one of these pods.
+  () => !isAlpha && { scaleOut: { replicaChanges: 20000 } },
   () => ({ scaleOut: { replicaChanges: 0 } }),
   () => ({ shards: 5000 }),
   ({ replicas }) => ({ scaleIn: { replicaChanges: replicas } }),

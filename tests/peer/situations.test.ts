@@ -59,7 +59,7 @@ describe('KubeBlocks alone', { skip: skip || (isAlpha && 'these need KubeBlocks 
     assert.ok(await stage.untilStill(view, () => view.settled));
     assert.ok(plan.ok, JSON.stringify(plan.diagnostics));
     const observed = { ...observe(state, view.all(), view.history.slice(start)), spec: view.cluster.spec };
-    assertEffects({ change: {}, observed }, plan);
+    assertEffects({ state, change: {}, observed }, plan);
   });
 
   test('keeps the claim of a pod that stays missing, which the preview counts as lost', async () => {

@@ -112,9 +112,18 @@ export class Stage {
     };
     while (!stillFor(isFinished() ? AT_REST : STUCK)) {
       assert.ok(this.pulse.beatsSince(start) < RESTLESS_BEATS, `it never lay still\n${this.#describe(view)}`);
+      if (!this.mode && stillFor(AT_REST)) await this.#remindOfRequests(view);
       await this.pulse.next();
     }
     return Boolean(isFinished());
+  }
+
+  /** KubeBlocks tells a request of its workload through a queue that the pulse does not pass, and that lags under load. */
+  async #remindOfRequests(view) {
+    const touch = { metadata: { annotations: { 'podplan.io/reminded': new Date().toISOString() } } };
+    for (const each of view.all('OpsRequest')) {
+      if (each.status?.phase === 'Running') await this.client.patch(each, NAMESPACE, each.metadata.name, touch);
+    }
   }
 
   #describe(view) {

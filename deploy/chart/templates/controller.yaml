@@ -23,6 +23,12 @@ spec:
         - {{ include "podplan.container" $part | indent 10 | trim }}
             - --listen=0.0.0.0:8080
             - --mode={{ .Values.controller.mode }}
+            {{- with .Values.controller.release }}
+            - {{ printf "--release=%s" . | quote }}
+            {{- end }}
+            {{- if .Values.controller.allowUntestedRelease }}
+            - --allow-untested-release
+            {{- end }}
             - --events={{ .Values.controller.events }}
             - {{ printf "--failure-grace=%s" .Values.controller.failureGrace | quote }}
             {{- with .Values.controller.backupNamespaces }}

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use clap::value_parser;
+use podplan::Release;
 use podplan::reconcile::{Mode, Settings};
 
 use crate::controller::{self, ControllerSetup, Ending, Lease, RateLimit, SentEvents};
@@ -17,6 +18,12 @@ pub struct Args {
     /// How to share the cluster with KubeBlocks' operations controller
     #[arg(long, value_enum, default_value = "observe")]
     mode: ModeName,
+    /// The release of KubeBlocks, such as 1.0.2 or main [default: the installed one]
+    #[arg(long, value_name = "RELEASE")]
+    release: Option<Release>,
+    /// Start beside a release on which the mode was not shown to work
+    #[arg(long)]
+    allow_untested_release: bool,
     /// Refuse requests with this hazard, or with any for `warnings`; phantom-instance and
     /// overlaps-running-request are refused already
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
@@ -108,6 +115,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         ModeName::Exclusive => Mode::Exclusive,
         ModeName::Fenced => Mode::Fenced,
     });
+    settings.release = args.release;
     settings.deny = args.deny;
     settings.allow = args.allow;
     settings.backup_namespaces = args.backup_namespaces;
@@ -119,6 +127,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let options = ControllerSetup {
         connection: args.connection,
         settings,
+        allow_untested_release: args.allow_untested_release,
         fence_policy: args.fence_policy,
         lease: args.election.leader_elect.then_some(Lease {
             namespace: args.election.leader_elect_namespace,

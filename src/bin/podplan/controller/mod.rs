@@ -10,6 +10,7 @@ mod events;
 mod lease;
 mod metrics;
 mod queue;
+mod release;
 mod view;
 mod worker;
 
@@ -44,6 +45,7 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 pub struct ControllerSetup {
     pub connection: Connection,
     pub settings: Settings,
+    pub allow_untested_release: bool,
     pub fence_policy: String,
     pub lease: Option<Lease>,
     pub listen: SocketAddr,
@@ -81,8 +83,17 @@ struct Controller {
 
 /// Runs the controller until it is told to stop or loses its Lease.
 pub async fn run(options: ControllerSetup) -> anyhow::Result<Ending> {
-    let ControllerSetup { connection, settings, fence_policy, lease, listen, workers, rate_limit, events } =
-        options;
+    let ControllerSetup {
+        connection,
+        mut settings,
+        allow_untested_release,
+        fence_policy,
+        lease,
+        listen,
+        workers,
+        rate_limit,
+        events,
+    } = options;
     let mut signalled = pin!(kubernetes::termination()?);
 
     let client = Connection { namespace: None, ..connection.clone() }.connect().await?;
@@ -93,6 +104,9 @@ pub async fn run(options: ControllerSetup) -> anyhow::Result<Ending> {
     let listener = TcpListener::bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
     info!(address = %listener.local_addr()?, "serving /healthz, /readyz and /metrics");
     tokio::spawn(axum::serve(listener, router).into_future());
+
+    let installed = Vec::from_iter(settings.release);
+    settings.release = release::check(settings.mode, &installed, allow_untested_release)?;
 
     let writes = settings.mode != Mode::Observe;
     if lease.is_some() && !writes {

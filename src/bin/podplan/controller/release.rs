@@ -1,0 +1,34 @@
+//! Keeps the modes that write away from releases of KubeBlocks that they were not shown to work beside.
+
+use anyhow::bail;
+use podplan::Release;
+use podplan::reconcile::Mode;
+use tracing::{info, warn};
+
+/// The releases beside whose managers `tests/peer` passes in exclusive and in fenced mode.
+const TESTED: [Release; 2] = [Release::V1_0, Release::MAIN];
+
+/// Says whether `mode` may run beside all of these releases, and gives the one to plan for.
+pub fn check(mode: Mode, installed: &[Release], allow_untested: bool) -> anyhow::Result<Option<Release>> {
+    // While two operators run, the newer one has the Clusters of the API that the controller reads.
+    let Some(&newest) = installed.iter().max() else {
+        warn!("cannot tell which release of KubeBlocks is installed; name it with --release");
+        return Ok(None);
+    };
+    info!(release = %newest, "planning for this release of KubeBlocks");
+    let name = match mode {
+        Mode::Observe => return Ok(Some(newest)),
+        Mode::Exclusive => "exclusive",
+        Mode::Fenced => "fenced",
+    };
+    if let Some(untested) = installed.iter().find(|release| !TESTED.contains(release)) {
+        let tested = TESTED.map(|release| release.to_string()).join(", ");
+        let problem =
+            format!("{name} mode was not shown to work beside KubeBlocks {untested}, only beside {tested}");
+        if !allow_untested {
+            bail!("{problem}. Use --mode observe, or --allow-untested-release to start all the same");
+        }
+        warn!("{problem}");
+    }
+    Ok(Some(newest))
+}
