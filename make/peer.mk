@@ -1,4 +1,4 @@
-# podplan beside a real KubeBlocks manager, which KUBEBLOCKS_MANAGER and KUBEBLOCKS_CRDS name.
+# podplan beside a real KubeBlocks manager, which KUBEBLOCKS_MANAGER, KUBEBLOCKS_CRDS and KUBEBLOCKS_RELEASE name.
 # Without them the tests say that they were skipped, and the benchmark measures podplan alone.
 
 TEST_TARGETS += test-peer

@@ -339,6 +339,20 @@ describe("a controller that cannot start", () => {
     }
   });
 
+  test("finds that release from the operator's Deployment", async (t) => {
+    const { sandbox } = world;
+    const labels = { "app.kubernetes.io/name": "kubeblocks", "app.kubernetes.io/component": "apps", "app.kubernetes.io/version": "1.0.1" };
+    const containers = [{ name: "manager", image: "registry.example/kubeblocks:1.0.1" }];
+    const operator = await sandbox.client.create({
+      apiVersion: "apps/v1",
+      kind: "Deployment",
+      metadata: { name: "kubeblocks", namespace: "default", labels },
+      spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } },
+    });
+    t.after(() => sandbox.client.delete(operator, "default", "kubeblocks"));
+    assert.match(await complaint(["--mode=exclusive"], sandbox.kubeconfig), /beside KubeBlocks 1\.0\.1/);
+  });
+
   test("names a wrong flag, context, kubeconfig, token or server", async () => {
     const { sandbox } = world;
     assert.match(await complaint(["--deny=deletes-volume"]), /deletes-volumes/);

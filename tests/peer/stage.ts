@@ -49,7 +49,7 @@ export class Stage {
   }
 
   async #define() {
-    const trimmed = ({ metadata: { managedFields: _, ...metadata }, ...object }) => ({ ...object, metadata });
+    const trimmed = (object) => ({ ...object, metadata: { ...object.metadata, managedFields: undefined } });
     this.storageClasses = await Promise.all(storageClasses.map(async (each) => trimmed(await this.client.create(each))));
     this.definitions = [];
     for (const definition of definitions) {

@@ -85,7 +85,7 @@ struct Controller {
 pub async fn run(options: ControllerSetup) -> anyhow::Result<Ending> {
     let ControllerSetup {
         connection,
-        mut settings,
+        settings,
         allow_untested_release,
         fence_policy,
         lease,
@@ -105,9 +105,6 @@ pub async fn run(options: ControllerSetup) -> anyhow::Result<Ending> {
     info!(address = %listener.local_addr()?, "serving /healthz, /readyz and /metrics");
     tokio::spawn(axum::serve(listener, router).into_future());
 
-    let installed = Vec::from_iter(settings.release);
-    settings.release = release::check(settings.mode, &installed, allow_untested_release)?;
-
     let writes = settings.mode != Mode::Observe;
     if lease.is_some() && !writes {
         info!("observe mode writes nothing, so it takes no lease");
@@ -115,7 +112,7 @@ pub async fn run(options: ControllerSetup) -> anyhow::Result<Ending> {
     let lease =
         lease.filter(|_| writes).map(|lease| (lease.namespace.unwrap_or(home), lease.name, lease.duration));
     let (events, outbox) = events::channel(events);
-    let controller = Controller {
+    let mut controller = Controller {
         api,
         namespace: connection.namespace,
         settings,
@@ -132,10 +129,14 @@ pub async fn run(options: ControllerSetup) -> anyhow::Result<Ending> {
         writes,
         lease: lease.as_ref().map(|(namespace, name, _)| (namespace.as_str(), name.as_str())),
     };
-    tokio::select! {
-        checked = scope.check(&controller.api) => checked?,
+    let checks = async {
+        scope.check(&controller.api).await?;
+        release::find(&controller.api.client, &controller.settings, allow_untested_release).await
+    };
+    controller.settings.release = tokio::select! {
+        release = checks => release?,
         () = &mut signalled => return Ok(Ending::Signalled),
-    }
+    };
 
     let Some((namespace, name, duration)) = lease else {
         controller.lead(workers, outbox, signalled).await;

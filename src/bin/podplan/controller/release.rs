@@ -1,22 +1,33 @@
 //! Keeps the modes that write away from releases of KubeBlocks that they were not shown to work beside.
 
 use anyhow::bail;
+use kube::Client;
 use podplan::Release;
-use podplan::reconcile::Mode;
+use podplan::reconcile::{Mode, Settings};
 use tracing::{info, warn};
+
+use crate::kubernetes::installed_releases;
 
 /// The releases beside whose managers `tests/peer` passes in exclusive and in fenced mode.
 const TESTED: [Release; 2] = [Release::V1_0, Release::MAIN];
 
-/// Says whether `mode` may run beside all of these releases, and gives the one to plan for.
-pub fn check(mode: Mode, installed: &[Release], allow_untested: bool) -> anyhow::Result<Option<Release>> {
+/// The release to plan for: the one that was named, or else the installed one. Fails if the mode may not run there.
+pub async fn find(
+    client: &Client,
+    settings: &Settings,
+    allow_untested: bool,
+) -> anyhow::Result<Option<Release>> {
+    let installed = match settings.release {
+        Some(named) => vec![named],
+        None => installed_releases(client).await?,
+    };
     // While two operators run, the newer one has the Clusters of the API that the controller reads.
     let Some(&newest) = installed.iter().max() else {
         warn!("cannot tell which release of KubeBlocks is installed; name it with --release");
         return Ok(None);
     };
     info!(release = %newest, "planning for this release of KubeBlocks");
-    let name = match mode {
+    let name = match settings.mode {
         Mode::Observe => return Ok(Some(newest)),
         Mode::Exclusive => "exclusive",
         Mode::Fenced => "fenced",
