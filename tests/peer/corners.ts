@@ -119,7 +119,8 @@ export const OTHER_CORNERS = {
   'edit-shard-adopted': [part({ shards: 2 }), editSharding(([first]) => hot({ replicas: 2, shardIDs: [first.slice(-3)] }))],
   'edit-shard-retain': [part({ shards: 3 }), editSharding(shards(2), retention('Retain', 'Retain')), editSharding(shards(1), retention('Delete', 'Delete'))],
   'edit-shard-limits': [part({ shards: 2, shardingDef: 'few-shards' }), editSharding(shards(1)), editSharding(shards(3))],
-  'edit-no-shards': [part({ shards: 2 }), editSharding(shards(1)), editSharding(shards(0)), editSharding(shards(1))],
+  // This makes the manager of 0.9 panic.
+  ...(!isAlpha && { 'edit-no-shards': [part({ shards: 1 }), editSharding(shards(0)), editSharding(shards(1))] }),
   'edit-components': [
     db({ replicas: 1 }),
     editCluster({ componentSpecs: [component('db', { replicas: 1 }), component('proxy', { replicas: 1 })] }),

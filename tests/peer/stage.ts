@@ -18,6 +18,8 @@ const STUCK = { ms: 25_000, beats: 4 };
 /** A Cluster that still moves after this many beats never stops. */
 const RESTLESS_BEATS = 80;
 
+const describe = (view) => view.all().map(({ kind, metadata, status }) => `${kind} ${metadata.name} ${status?.phase ?? ''}`).join('\n');
+
 export class Stage {
   /** `mode` is that of podplan's controller, which does not run without one. */
   static async start(mode) {
@@ -93,10 +95,11 @@ export class Stage {
   }
 
   /** Waits on the mirror. A timeout says where the Cluster and its requests stood. */
-  until(view, what, probe) {
-    return waitFor(what, probe, { intervalMs: 250, timeoutMs: 600_000 }).catch((cause) => {
-      throw new Error(`timed out waiting ${what}\n${this.#describe(view)}`, { cause });
+  async until(view, what, probe) {
+    await waitFor(what, () => !this.manager.running || probe(), { intervalMs: 250, timeoutMs: 600_000 }).catch((cause) => {
+      throw new Error(`timed out waiting ${what}\n${describe(view)}`, { cause });
     });
+    assert.ok(this.manager.running, `the manager exited: ${this.manager.stderr.slice(-3000)}`);
   }
 
   untilPhase(view, request, phase) {
@@ -111,7 +114,7 @@ export class Stage {
       return Date.now() - since > ms && this.pulse.beatsSince(since) >= beats;
     };
     while (!stillFor(isFinished() ? AT_REST : STUCK)) {
-      assert.ok(this.pulse.beatsSince(start) < RESTLESS_BEATS, `it never lay still\n${this.#describe(view)}`);
+      assert.ok(this.pulse.beatsSince(start) < RESTLESS_BEATS, `it never lay still\n${describe(view)}`);
       if (!this.mode && stillFor(AT_REST)) await this.#remindOfRequests(view);
       await this.pulse.next();
     }
@@ -124,11 +127,6 @@ export class Stage {
     for (const each of view.all('OpsRequest')) {
       if (each.status?.phase === 'Running') await this.client.patch(each, NAMESPACE, each.metadata.name, touch);
     }
-  }
-
-  #describe(view) {
-    const states = view.all().map(({ kind, metadata, status }) => `${kind} ${metadata.name} ${status?.phase ?? ''}`);
-    return [...states, this.manager.running ? '' : `the manager exited: ${this.manager.output.slice(-2000)}`].join('\n');
   }
 
   async stop() {
