@@ -91,7 +91,8 @@ const disks = [
   ({ spec, step }) => spec.volumeClaimTemplates.length < 3 && spec.volumeClaimTemplates.push(claim(`extra${step}${spec.volumeClaimTemplates.length}`)),
   ({ spec }) => spec.volumeClaimTemplates.length > 1 && spec.volumeClaimTemplates.pop(),
   (at) => (diskOf(at).name = `store${at.step}${at.pick([...'abcdefgh'])}`),
-  (at) => (diskOf(at).spec.storageClassName = at.pick(['fast', 'standard'])),
+  // A request is checked against whichever claim comes first, so claims that differ in whether they can grow would be a race.
+  ({ spec: { volumeClaimTemplates: [{ spec }] }, pick }) => spec.storageClassName !== 'fixed' && (spec.storageClassName = pick(['fast', 'standard'])),
   (at) => (diskOf(at).labels = { backup: `b${at.step}` }),
 ];
 
@@ -126,7 +127,7 @@ const REQUESTS = [
     asked('VerticalScaling', 'verticalScaling', { requests: { cpu: '4' }, limits: { cpu: '2' } }),
     asked('Restart', 'restart', { componentName: 'missing' }),
     (at) => at.pod && asked('Switchover', 'switchover', { instanceName: at.pod })(at),
-    (at) => at.pod && asked('RebuildInstance', 'rebuildFrom', { instances: [{ name: at.pod }] })(at),
+    (at) => at.pod && asked('RebuildInstance', 'rebuildFrom', { inPlace: false, instances: [{ name: at.pod }] })(at),
     ...start,
   ],
 ];

@@ -13,7 +13,7 @@ const elect = (pod) => (scene) => scene.elect(`${scene.name}-${pod}`);
 const restart = ask('Restart', 'restart');
 const upgrade = (entry) => submit({ type: 'Upgrade', upgrade: { components: [{ componentName: 'db', ...entry }] } });
 const expand = (storage, name = 'data') => ask('VolumeExpansion', 'volumeExpansion', { volumeClaimTemplates: [{ name, storage }] });
-const rebuild = (name, rest) => ask('RebuildInstance', 'rebuildFrom', { instances: [{ name }] }, rest);
+const rebuild = (name, rest) => ask('RebuildInstance', 'rebuildFrom', { inPlace: false, instances: [{ name }] }, rest);
 const disk = (fields) => ({ volumeClaimTemplates: [claim('data', fields)] });
 const ending = (terminationPolicy) => [{ ...two(), terminationPolicy }, remove];
 
@@ -39,7 +39,7 @@ export const ROLLOUT_CORNERS = {
   'unknown-definition': [two(), edit({ componentDef: 'missing' })],
   'latest-version': [two({ serviceVersion: '1.0.0' }), edit({ serviceVersion: '' }), upgrade({ serviceVersion: '1.0.0' })],
   account: [two(), edit({ serviceAccountName: 'kubeblocks' })],
-  'expand-grown': [two(), growClaim('data-$-db-0'), expand('3Gi')],
+  // A request is checked against whichever claim comes first, so a size between two claims' sizes would be a race.
   'expand-to-grown': [two(), growClaim('data-$-db-0'), expand('5Gi'), expand('6144Mi'), expand('7Gi', 'log')],
   'expand-stopped': [two(), submit({ type: 'Stop' }), edit(disk({ storage: '2Gi' })), submit({ type: 'Start' })],
   'expand-shards': [part({ shards: 2 }), expand('2Gi'), ask('Restart', 'restart')],
