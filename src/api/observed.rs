@@ -65,6 +65,8 @@ pub struct Pod {
     pub role: Option<String>,
     /// Whether it is ready; unknown if it has no status.
     pub is_ready: Option<bool>,
+    /// The node that it is scheduled on.
+    pub node: Option<String>,
     pub(crate) is_being_deleted: bool,
     /// `<cluster>-<component>`, if its labels say.
     pub(crate) workload: Option<String>,
@@ -83,6 +85,7 @@ impl Pod {
             role: label(object, keys::ROLE).map(str::to_ascii_lowercase),
             is_ready: has_verdict.then(|| is_ready && !is_being_deleted(object)),
             is_being_deleted: is_being_deleted(object),
+            node: object["spec"]["nodeName"].as_str().filter(|node| !node.is_empty()).map(str::to_owned),
             workload: workload_of(object),
         }
     }

@@ -29,6 +29,17 @@
     run: podplan suggest -f sample.yaml --restore demo-db-7
   miss: {component: {offlineInstances: [demo-db-1, demo-db-7]}, run: podplan suggest -f sample.yaml --restore demo-db-1}
 
+- code: needs-cordon
+  summary: Pods are moved off a node, which has to be cordoned first.
+  details: |
+    The suggestion replaces the node's pods, and Kubernetes chooses where the new ones run. Run `kubectl cordon NODE`
+    before the first step, or one may land on the same node. podplan does not read Nodes, so the note always appears.
+  sample:
+    component: {replicas: 1}
+    objects: [{apiVersion: v1, kind: Pod, metadata: {name: demo-db-0}, spec: {nodeName: worker-1}}]
+    run: podplan suggest -f sample.yaml --node worker-1
+  miss: {run: podplan suggest -f sample.yaml --replace demo-db-0}
+
 - code: conversion-changes-plan
   summary: In today's form the request would not do the same, so it is not converted.
   details: |

@@ -28,7 +28,7 @@ pub use options::{Feature, Options};
 pub use report::*;
 pub use sequence::plan;
 pub use stages::{Outcome, check_request, plan_admitted};
-pub use suggest::{Form, Goal, Suggestion, suggest, suggest_all};
+pub use suggest::{Form, Goal, Step, Successor, Suggestion, suggest, suggest_all};
 
 pub(crate) use hazards::{HAZARD_CODES, HAZARDS};
 pub(crate) use operations::scaling::derive_for;

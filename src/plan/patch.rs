@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::ComponentPlan;
 use crate::api::{Component, write_shape, write_shards};
-use crate::diagnostic::wording::{listed, quoted};
+use crate::diagnostic::wording::{counted, listed, quoted};
 use crate::input::{is_redacted, to_yaml, to_yaml_comment};
 
 pub(super) const REDACTED_SOURCE: &str =
@@ -86,6 +86,11 @@ fn summarise(plan: &ComponentPlan) -> String {
     for (verb, pods) in [("creates", &plan.create), ("deletes", &plan.delete)] {
         let names: Vec<&String> = pods.iter().map(|pod| &pod.name).collect();
         parts.extend((!names.is_empty()).then(|| format!("{verb} {}", listed(&names))));
+    }
+    for (verb, count, noun) in
+        [("restarts", plan.totals.pods_restarted, "pod"), ("resizes", plan.totals.volumes_resized, "disk")]
+    {
+        parts.extend((count > 0).then(|| format!("{verb} {}", counted(count, noun))));
     }
     let changes = if parts.is_empty() { "no pod changes".into() } else { parts.join("; ") };
     to_yaml_comment(&format!("{}: {changes}", quoted(&plan.name)))

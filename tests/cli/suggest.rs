@@ -1,6 +1,6 @@
 //! `podplan suggest`: each flag reaches the goal, and what it prints can be planned.
 
-use crate::run::{CLUSTER, Folder, assert_contains, shell};
+use crate::run::{CLUSTER, Folder, assert_contains, items, shell};
 use crate::support::repository;
 
 #[test]
@@ -56,10 +56,35 @@ fn a_wrong_goal_prints_no_yaml() {
         ("--replicas -1", 2, "the total"),
         ("--template large", 2, "large=2"),
         ("--template a=1 --template a=2", 2, "two sizes"),
+        ("--storage 1Gi --storage 2Gi", 2, "two sizes"),
+        ("--memory 512m", 1, "`512Mi`"),
         ("--remove demo-bd-1", 1, "`demo-db-1`"),
     ] {
         let outcome = folder.run(&format!("podplan suggest -f . {goal}"));
         assert_eq!((outcome.status, outcome.stdout.as_str()), (status, ""), "{goal}");
         assert_contains(&outcome.stderr, words);
     }
+}
+
+#[test]
+fn steps_are_planned_as_a_chain() {
+    let state = std::fs::read_to_string(repository("examples/manifests/lose-primary/1-state.yaml")).unwrap();
+    let state = state.replace("  roles:", "  lifecycleActions: {switchover: {exec: {}}}\n  roles:");
+    let folder = Folder::new().with("1-state.yaml", state);
+    let types = |goal: &str| {
+        let line =
+            format!("podplan suggest -f 1-state.yaml {goal} | podplan plan -o json -f 1-state.yaml -f -");
+        let outcome = folder.run(&line);
+        assert_eq!(outcome.status, 0, "{goal}: {outcome:#?}");
+        let report = outcome.json();
+        let types = items(&report["plans"]).iter().map(|plan| plan["type"].as_str().unwrap_or("edit"));
+        types.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(types("--cpu 4 --memory 16Gi --storage data=80Gi"), "VerticalScaling VolumeExpansion");
+    assert_eq!(types("--cpu 4 --storage 80Gi --as patch"), "edit");
+    assert_eq!(types("--remove billing-pg-1 --keep-disks"), "edit HorizontalScaling");
+    assert_eq!(types("--replace billing-pg-1"), "HorizontalScaling HorizontalScaling");
+    assert_eq!(types("--replace billing-pg-1 --one-step"), "HorizontalScaling");
+    assert_eq!(types("--switchover"), "Switchover");
+    assert_eq!(types("--switchover billing-pg-0 --replicas 2"), "Switchover HorizontalScaling");
 }

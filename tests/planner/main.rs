@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod advice;
 mod changes;
 mod conformance;
 mod dialects;
@@ -13,4 +14,5 @@ mod reading;
 mod recordings;
 mod redaction;
 mod remarks;
+mod suggested_steps;
 mod suggestions;

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use crate::fixtures::*;
 use crate::support::vectors;
 
-fn suggest(present: &str, goal: Value) -> Suggestion {
+pub fn suggest(present: &str, goal: Value) -> Suggestion {
     podplan::suggest(&Input::from_text(present), &serde_json::from_value(goal).unwrap())
 }
 
-fn codes(suggestion: &Suggestion) -> Vec<&'static str> {
+pub fn codes(suggestion: &Suggestion) -> Vec<&'static str> {
     suggestion.diagnostics.iter().map(|found| found.code.as_str()).collect()
 }
 
@@ -62,7 +62,7 @@ fn a_request_states_no_more_than_it_must() {
         ),
         (
             json!({"templates": {"ssd": 1}}),
-            json!({"scaleOut": {"newInstances": [{"name": "ssd", "replicas": 1}]}}),
+            json!({"scaleOut": {"newInstances": [{"name": "ssd", "replicas": 1, "ordinals": {}}]}}),
             "+ssd-0",
         ),
         (
@@ -106,7 +106,10 @@ fn what_no_request_can_do_becomes_an_edit() {
     let flat = cluster("replicas: 3, flatInstanceOrdinal: true, instances: [{name: big}]");
     assert_eq!(edit_for(&flat, json!({"templates": {"big": 2}})), "+3");
     assert_eq!(edit_for(&flat, json!({"remove": ["demo-db-2"]})), "-2");
-    assert_eq!(edit_for(&cluster("replicas: 1"), json!({"replace": ["demo-db-0"]})), "+1 -0");
+    assert_eq!(
+        edit_for(&cluster("replicas: 1"), json!({"replace": ["demo-db-0"], "oneStep": true})),
+        "+1 -0"
+    );
 }
 
 #[test]
@@ -202,7 +205,7 @@ fn survey(input: &Input) -> Option<(String, BTreeMap<String, String>, Vec<String
 #[test]
 fn planning_any_suggestion_reaches_its_goal_and_touches_no_other_pod() {
     let mut random = fastrand::Rng::with_seed(7);
-    let (mut requests, mut edits, mut not_found) = (0, 0, Vec::new());
+    let (mut requests, mut edits, mut chains, mut not_found) = (0, 0, 0, Vec::new());
     for case in vectors("plan")
         .iter()
         .filter(|case| !["forced", "cluster-phase", "boundary"].contains(&case["family"].as_str().unwrap()))
@@ -242,14 +245,17 @@ fn planning_any_suggestion_reaches_its_goal_and_touches_no_other_pod() {
                 );
                 continue;
             }
-            *(if suggestion.form == Form::Request { &mut requests } else { &mut edits }) += 1;
-            for text in
-                [&suggestion.request, &suggestion.patch, &suggestion.edited_cluster].into_iter().flatten()
+            chains += usize::from(suggestion.steps.len() > 1);
+            *(if suggestion.request.is_some() { &mut requests } else { &mut edits }) += 1;
+            let chain = Some(suggestion.text).filter(|_| suggestion.steps.len() > 1);
+            for text in [&suggestion.request, &suggestion.patch, &suggestion.edited_cluster, &chain]
+                .into_iter()
+                .flatten()
             {
                 let mut input = Input::from_values(present.clone());
                 input.add_file(podplan::File::new("suggestion", text));
                 check(
-                    &podplan::plan(&input, &Options::default()).plans[0],
+                    &podplan::plan(&input, &Options::default()).plans,
                     &goal,
                     &before,
                     &format!("{} {goal:?}\n{text}", case["id"]),
@@ -257,14 +263,17 @@ fn planning_any_suggestion_reaches_its_goal_and_touches_no_other_pod() {
             }
         }
     }
-    assert!(requests > 500 && edits > 300, "{requests} requests, {edits} edits");
+    assert!(
+        requests > 500 && edits > 300 && chains > 50,
+        "{requests} requests, {edits} edits, {chains} chains"
+    );
     assert!(not_found.is_empty(), "{} goals found no change: {not_found:#?}", not_found.len());
 }
 
-fn check(plan: &podplan::plan::Plan, goal: &Goal, before: &BTreeMap<String, String>, case: &str) {
-    assert!(plan.ok, "{case}{plan:#?}");
+fn check(plans: &[podplan::plan::Plan], goal: &Goal, before: &BTreeMap<String, String>, case: &str) {
+    assert!(!plans.is_empty() && plans.iter().all(|plan| plan.ok), "{case}{plans:#?}");
     let mut after = before.clone();
-    for component in &plan.components {
+    for component in plans.iter().flat_map(|plan| &plan.components) {
         component.delete.iter().for_each(|pod| assert!(after.remove(&pod.name).is_some(), "{case}"));
         after.extend(component.create.iter().map(|pod| (pod.name.clone(), pod.template.to_string())));
     }
@@ -301,30 +310,99 @@ fn a_new_template_takes_its_other_fields_from_a_request_in_the_input() {
         Input::from_text(suggestion.text).documents()[0].value["spec"]["horizontalScaling"][0].clone();
     assert_eq!(
         entry["scaleOut"],
-        json!({"newInstances": [{"name": "ro", "labels": {"tier": "cold"}, "replicas": 2}]})
+        json!({"newInstances": [{"name": "ro", "labels": {"tier": "cold"}, "replicas": 2, "ordinals": {}}]})
     );
 }
 
 #[test]
-fn a_field_of_a_newer_release_is_refused_on_0_9_and_noted_on_1_x() {
+fn nothing_is_offered_that_the_release_cannot_do() {
     let sharded =
         running("shardings: [{name: db, shards: 2, template: {replicas: 1}}]") + &shards(&["aaa", "zzz"]);
     let far = cluster("replicas: 2, offlineInstances: [demo-db-500]");
     let of_template = cluster("replicas: 2, instances: [{name: a}], offlineInstances: [demo-db-a-500]");
-    for (present, mut goal, is_after_1_0) in [
-        (sharded, json!({"remove": ["demo-db-aaa"]}), true),
-        (far, json!({"restore": ["demo-db-500"]}), true),
-        (of_template, json!({"restore": ["demo-db-a-500"]}), false),
+    let plain = cluster("replicas: 3");
+    let releases = ["0.7", "0.8", "0.9", "1.0", "1.1", "main"];
+    for (present, mut goal, since) in [
+        (&plain, json!({"replicas": 4}), "0.7"),
+        (&plain, json!({"cpu": 2}), "0.7"),
+        (&plain, json!({"remove": ["demo-db-0"]}), "0.9"),
+        (&plain, json!({"templates": {"ssd": 1}}), "0.9"),
+        (&of_template, json!({"restore": ["demo-db-a-500"]}), "1.0"),
+        (&far, json!({"restore": ["demo-db-500"]}), "1.1"),
+        (&sharded, json!({"remove": ["demo-db-aaa"]}), "1.1"),
     ] {
-        for form in ["request", "patch"] {
-            goal["as"] = form.into();
-            let old = suggest(&legacy(&present).replace("shardings", "shardingSpecs"), goal.clone());
-            assert_eq!((codes(&old), old.text.as_str()), (vec!["goal-unreachable"], ""), "{goal}");
-            let new = suggest(&present, goal.clone());
-            let is_noted = new.diagnostics.iter().any(|note| note.message.contains("release after 1.0"));
-            assert_eq!((new.ok, is_noted), (true, is_after_1_0), "{goal}");
+        for (release, form) in
+            releases.into_iter().flat_map(|release| [(release, "request"), (release, "patch")])
+        {
+            (goal["release"], goal["as"]) = (release.into(), form.into());
+            let old = legacy(present).replace("shardings", "shardingSpecs");
+            let present = if release < "1" { &old } else { present };
+            let suggestion = suggest(present, goal.clone());
+            assert_eq!(suggestion.ok, release >= since, "{goal}: {suggestion:#?}");
+            assert_eq!(suggestion.text.is_empty(), !suggestion.ok, "{goal}");
+            if suggestion.ok {
+                let options =
+                    serde_json::from_value(json!({"release": release, "deny": ["warnings"], "allow":
+                    ["removes-shard", "restarts-pods", "causes-downtime"]}));
+                let report = podplan::plan(
+                    &Input::from_text(format!("{present}---\n{}", suggestion.text)),
+                    &options.unwrap(),
+                );
+                assert!(report.ok && report.plans[0].components[0].changes_anything(), "{goal}: {report:#?}");
+            }
         }
     }
+}
+
+#[test]
+fn a_template_is_emptied_and_not_dropped_since_1_0_2_would_hang() {
+    let present = cluster("replicas: 3, instances: [{name: big, replicas: 1}]");
+    for form in ["request", "patch"] {
+        let plan =
+            suggest(&present, json!({"templates": {"big": 0}, "release": "1.0.2", "as": form})).plan.unwrap();
+        assert_eq!((pods(&plan).as_str(), warnings(&plan)), ("-big-0", vec![]));
+        assert_eq!(plan.components[0].after.instances[0].replicas, 0);
+    }
+}
+
+#[test]
+fn a_patch_for_a_later_release_says_what_the_stable_one_would_delete() {
+    let present =
+        running("shardings: [{name: db, shards: 2, template: {replicas: 1}}]") + &shards(&["aaa", "zzz"]);
+    let mut goal = json!({"remove": ["demo-db-aaa"]});
+    let warning = said(&suggest(&present, goal.clone()).plan.unwrap(), Code::RELEASE_DEPENDENT);
+    assert!(warning.contains("1.0.2") && warning.contains("deletes `demo-db-zzz-0`"), "{warning}");
+    goal["release"] = "1.1".into();
+    assert_eq!(said(&suggest(&present, goal).plan.unwrap(), Code::RELEASE_DEPENDENT), "");
+}
+
+#[test]
+fn an_unready_pod_is_the_first_to_go() {
+    let present = cluster("replicas: 3")
+        + &[
+            pod("demo-db-0", "primary", true),
+            pod("demo-db-1", "", false),
+            pod("demo-db-2", "secondary", true),
+        ]
+        .concat();
+    assert_eq!(request_for(&present, json!({"replicas": 2})).1, "-1");
+    assert_eq!(request_for(&present, json!({"replicas": 2, "keep": ["demo-db-1"]})).1, "-2");
+}
+
+#[test]
+fn a_goal_is_measured_from_the_result_of_the_queue() {
+    let queue = r#"{name: demo, annotations: {kubeblocks.io/ops-request: '[{"name":"scale","type":"HorizontalScaling"}]'}}"#;
+    let present = cluster("replicas: 3").replace("{name: demo}", queue)
+        + &request("scaleOut: {replicaChanges: 2}")
+        + "status: {phase: Pending}\n";
+    assert_eq!(
+        request_for(&present, json!({"replicas": 6})),
+        (json!({"scaleOut": {"replicaChanges": 1}}), "+5".into())
+    );
+    assert_eq!(
+        request_for(&present, json!({"replicas": 4})),
+        (json!({"scaleIn": {"replicaChanges": 1}}), "-4".into())
+    );
 }
 
 #[test]
@@ -351,6 +429,7 @@ fn a_patch_of_a_redacted_cluster_warns_and_cannot_be_applied() {
         assert!(suggestion.text.contains("# Not for applying") && suggestion.text.contains("  uid: "));
         assert_eq!(pods(&last(&[&present, "---\n", &suggestion.text])), "-2");
         assert_eq!(suggest(&present, json!({"replicas": 2})).diagnostics, []);
+        assert_eq!(codes(&suggest(&present, json!({"cpu": 2}))), ["incomplete-object"]);
     }
     let whole = suggest(&redact(&cluster("replicas: 3")), goal);
     assert!(whole.diagnostics.is_empty() && !whole.text.contains("uid"), "{whole:#?}");

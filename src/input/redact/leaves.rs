@@ -107,7 +107,7 @@ pub(super) fn by_kind() -> Vec<(&'static str, String)> {
             {members}, {CONDITIONS}, conditions.message=json[])"
     );
     let pod = format!(
-        "status.(phase, {CONDITIONS}, (containerStatuses, initContainerStatuses).(name, ready,
+        "spec.nodeName, status.(phase, {CONDITIONS}, (containerStatuses, initContainerStatuses).(name, ready,
             state.(waiting.(reason, message.()), terminated.(exitCode, reason))))"
     );
     let backup = "spec.deletionPolicy, status.(phase, backupMethod.(name, targetVolumes.(volumes[], volumeMounts.name)),

@@ -11,7 +11,7 @@ hazard!(
 summary: A pod that is deleted holds the leading role.
 details: |
   KubeBlocks removes the highest ordinals, whatever their roles. It tries a switchover first, but goes on if that
-  fails. Switch over yourself, or name another pod; `podplan suggest --keep-leader` writes that request. Roles
+  fails. `podplan suggest` switches over in a step of its own, or with `--keep-leader` names another pod. Roles
   come from the Pods, the InstanceSet or a legacy Cluster's status.
 sample:
   component: {componentDef: db}

@@ -12,7 +12,7 @@ summary: Volume claims are deleted with their pods.
 details: |
   By default a removed pod loses its claims, and so does one that is only taken offline. To keep them, set
   `persistentVolumeClaimRetentionPolicy.whenScaled: Retain` on the component first. A removed shard or component
-  follows `whenDeleted` instead, as it stood before the change.
+  follows `whenDeleted` instead, as it stood before the change. `podplan suggest --keep-disks` writes both steps.
 sample:
   component:
     volumeClaimTemplates: [{name: data, spec: {resources: {requests: {storage: 20Gi}}}}]

@@ -12,6 +12,7 @@ summary: One component both loses and gains pods.
 details: |
   Listing a pod as offline, or adding a template, does not change `replicas`, so another pod comes or goes to
   make up the count. A new pod starts without the old one's data. If no swap is meant, change `replicas` too.
+  If one is, `podplan suggest --replace POD` writes the steps.
 sample:
   component: {}
   edit: {offlineInstances: [demo-db-1]}

@@ -146,6 +146,11 @@ fn take_turn<'a>(
     Planned { lifted, base: Some(base), ..planned }
 }
 
+/// Plans a request as if the Cluster were running and had no other.
+pub(in crate::plan) fn plan_alone(context: &Context, request: Request) -> Result<Accepted, Refusal> {
+    (RequestType::of(request.view).plan)(context, request, Stage::Alone)
+}
+
 /// Plans the cancelling of a request that is under way.
 pub(in crate::plan) fn roll_back(context: &Context, request: Request) -> Result<Accepted, Refusal> {
     let Some(roll_back) = RequestType::of(request.view).roll_back else {

@@ -9,7 +9,7 @@ use crate::instances::{Assignment, Layout, claims};
 use crate::plan::context::Context;
 
 /// The supplied Pods whose names a workload's groups could have.
-pub(super) fn supplied<'a>(context: &Context<'a>, layout: &Layout) -> Vec<&'a Pod> {
+pub(in crate::plan) fn supplied<'a>(context: &Context<'a>, layout: &Layout) -> Vec<&'a Pod> {
     if !context.objects.has_pods() {
         return Vec::new();
     }

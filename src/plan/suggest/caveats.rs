@@ -1,30 +1,39 @@
 //! What to know before applying a suggestion, beyond the hazards of its plan.
 
-use super::{Form, Goal, Ground, Suggestion};
+use super::{Form, Goal, Ground, Step, Suggestion};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::input::is_redacted;
 use crate::plan::standing::Change;
-use crate::plan::{ComponentPlan, Plan, ReleaseSource, patch};
+use crate::plan::{ComponentPlan, ReleaseSource, patch};
 
 const NOTED_CHANGES: usize = 8;
 
-pub(super) fn of_answer(ground: &Ground, plan: &Plan, suggestion: &mut Suggestion) {
+pub(super) fn of_answer(ground: &Ground, suggestion: &mut Suggestion) {
     let Ground { cluster, objects, .. } = ground;
-    if suggestion.form == Form::Patch && is_redacted(ground.object) {
+    if suggestion.steps.iter().any(|step| step.form == Form::Patch) && is_redacted(ground.object) {
         let help = "Make the patch from the whole Cluster, or with `--live`.";
         let warning = Diagnostic::new(Code::INCOMPLETE_OBJECT, patch::REDACTED_SOURCE, help);
         suggestion.diagnostics.push(warning.at(cluster.meta.document, "metadata.annotations"));
     }
-    let needs_0_9 = |plan: &ComponentPlan| {
+    let replaces_resources = |step: &Step| step.plan.request_type.as_deref() == Some("VerticalScaling");
+    if suggestion.steps.iter().any(replaces_resources) && is_redacted(ground.object) {
+        let message = "the Cluster is redacted, so this request would erase any resource that was left out, such as huge pages";
+        let help = "Make the request from the whole Cluster, or with `--live`.";
+        let warning = Diagnostic::new(Code::INCOMPLETE_OBJECT, message, help);
+        suggestion.diagnostics.push(warning.at(cluster.meta.document, "metadata.annotations"));
+    }
+    let needs_0_9 = |form: Form, plan: &ComponentPlan| {
         let is_count_alone = plan.after.instances.is_empty() && plan.after.offline_instances.is_empty();
         // InstanceSets came with 0.9, so one proves the release.
         let set = objects.instance_set(&cluster.workload_name(&plan.name), cluster.meta.namespace.as_deref());
-        (suggestion.form == Form::Request || !is_count_alone) && set.is_none()
+        (form == Form::Request || !is_count_alone) && set.is_none()
     };
-    if plan.release.source == ReleaseSource::Assumed
-        && plan.release.name.rules().serves_old_api
-        && plan.components.iter().any(needs_0_9)
-    {
+    let depends_on_release = |Step { form, plan, .. }: &Step| {
+        plan.release.source == ReleaseSource::Assumed
+            && plan.release.name.rules().serves_old_api
+            && plan.components.iter().any(|plan| needs_0_9(*form, plan))
+    };
+    if suggestion.steps.iter().any(depends_on_release) {
         let help = "On 0.7 and 0.8, only counts can change; say which you run with `--release`.";
         let note = Diagnostic::new(Code::RELEASE_DEPENDENT, "this change needs KubeBlocks 0.9", help);
         suggestion.diagnostics.push(note.with_severity(Severity::Note));

@@ -1,5 +1,5 @@
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Release;
 use crate::api::OpsRequest;
@@ -17,6 +17,17 @@ pub enum Form {
     Request,
     /// A merge patch of the Cluster, for Git, Kustomize or `kubectl patch --type merge`.
     Patch,
+}
+
+/// Who is to lead after a switchover.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq)]
+#[serde(untagged, expecting = "expected a pod's name, or true")]
+#[non_exhaustive]
+pub enum Successor {
+    /// With `true` the engine chooses, and `false` asks for no switchover.
+    Any(bool),
+    /// This pod.
+    Pod(String),
 }
 
 /// What a component should look like. Whatever it does not mention stays as it is.
@@ -49,6 +60,27 @@ pub struct Goal {
     pub keep: Vec<String>,
     /// Keep the pod that leads.
     pub keep_leader: bool,
+    /// Keep the claims of the pods that go, by setting the retention policy first.
+    pub keep_disks: bool,
+    /// A node whose pods are replaced: those of every component, unless one is named. Cordon it first.
+    pub node: Option<String>,
+    /// The pod that is to lead, or `true` to let the engine choose.
+    #[cfg_attr(feature = "wasm", tsify(type = "string | boolean"))]
+    pub switchover: Option<Successor>,
+    /// The CPU that each pod is to request, such as `500m`.
+    #[serde(deserialize_with = "amount")]
+    #[cfg_attr(feature = "wasm", tsify(type = "string | number"))]
+    pub cpu: Option<String>,
+    /// The memory that each pod is to request, such as `4Gi`.
+    #[serde(deserialize_with = "amount")]
+    #[cfg_attr(feature = "wasm", tsify(type = "string | number"))]
+    pub memory: Option<String>,
+    /// The sizes that claim templates end with, by name. A size alone, or the empty name, is for the only one.
+    #[serde(deserialize_with = "sizes")]
+    #[cfg_attr(feature = "wasm", tsify(type = "string | Record<string, string>"))]
+    pub storage: IndexMap<String, String>,
+    /// Answer with one change, even where steps would be safer.
+    pub one_step: bool,
     /// The form wanted. Where no request can reach the goal, the answer is a patch.
     #[serde(rename = "as")]
     pub form: Form,
@@ -64,7 +96,60 @@ pub struct Goal {
     pub planning: Options,
 }
 
+fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a quantity, such as \"500m\" or \"4Gi\"")]
+    enum Amount {
+        Text(String),
+        Number(f64),
+    }
+    Ok(Option::deserialize(deserializer)?.map(|amount| match amount {
+        Amount::Text(text) => text,
+        Amount::Number(number) => number.to_string(),
+    }))
+}
+
+fn sizes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<IndexMap<String, String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a size such as \"50Gi\", or sizes by name")]
+    enum Sizes {
+        One(String),
+        Named(IndexMap<String, String>),
+    }
+    Ok(match Sizes::deserialize(deserializer)? {
+        Sizes::One(size) => [(String::new(), size)].into_iter().collect(),
+        Sizes::Named(sizes) => sizes,
+    })
+}
+
 impl Goal {
+    /// Whether it is about which pods or shards there are.
+    pub(super) fn scales(&self) -> bool {
+        [&self.remove, &self.replace, &self.restore].iter().any(|names| !names.is_empty())
+            || self.replicas.or(self.shards).is_some()
+            || !self.templates.is_empty()
+    }
+
+    pub(super) fn sets_resources(&self) -> bool {
+        self.cpu.is_some() || self.memory.is_some()
+    }
+
+    /// Whether it changes the Cluster's spec.
+    pub(super) fn edits(&self) -> bool {
+        self.scales() || self.sets_resources() || !self.storage.is_empty()
+    }
+
+    pub(super) fn switches_over(&self) -> bool {
+        self.switchover.as_ref().is_some_and(|successor| *successor != Successor::Any(false))
+    }
+
+    pub(super) fn successor(&self) -> Option<&str> {
+        match &self.switchover {
+            Some(Successor::Pod(pod)) => Some(pod),
+            _ => None,
+        }
+    }
+
     pub(super) fn supersedes(&self, request: &OpsRequest) -> bool {
         request.phase.is_none() && self.supersedes.as_ref() == Some(&request.meta.name)
     }
@@ -82,20 +167,39 @@ pub struct Suggestion {
     pub ok: bool,
     /// Why the goal, or a request for it, is out of reach. Hazards are in `plan`.
     pub diagnostics: Vec<Diagnostic>,
-    /// What `text` holds.
+    /// What `text` holds; with several steps, what the last one is.
     pub form: Form,
-    /// The YAML to apply; empty unless `ok`.
+    /// The YAML to apply, with a document for each step; empty unless `ok`.
     pub text: String,
-    /// The OpsRequest as YAML, if one can reach the goal.
+    /// The changes to make, each once the one before it has finished. Most goals take one.
+    #[cfg_attr(feature = "wasm", tsify(type = "SuggestedStep[]"))]
+    pub steps: Vec<Step>,
+    /// The OpsRequest as YAML, if a single one can reach the goal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request: Option<String>,
-    /// The merge patch of the Cluster as YAML, if an edit can reach the goal.
+    /// The merge patch of the Cluster as YAML, if a single edit can reach the goal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
     /// The whole Cluster with that patch made and without its status, as YAML.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edited_cluster: Option<String>,
-    /// The plan of `text`, by which it was verified.
+    /// The plan of the goal as one change, by which it was verified; if no one change reaches it, of the last step.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
+}
+
+/// One change on the way to a goal.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), tsify(rename = "SuggestedStep"))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Step {
+    /// What it is for, in a few words.
+    pub title: String,
+    /// What `text` holds.
+    pub form: Form,
+    /// The YAML to apply.
+    pub text: String,
+    /// Its plan, on the result of the steps before it.
+    pub plan: Plan,
 }

@@ -117,10 +117,6 @@ fn read_names(goal: &Goal) -> Result<Named, Refusal> {
         kept: sorted(&goal.keep),
     };
     let mut all = [&named.removed[..], &named.replaced, &named.restored].concat();
-    if all.is_empty() && goal.replicas.is_none() && goal.shards.is_none() && goal.templates.is_empty() {
-        let help = "Give `--replicas`, `--remove`, `--replace`, `--restore`, `--template` or `--shards`.";
-        return Err(vec![Diagnostic::new(Code::INVALID_OPTION, "the goal asks for nothing", help)]);
-    }
     all.extend(named.kept.iter().cloned());
     all.sort();
     if let Some(pair) = all.windows(2).find(|pair| pair[0] == pair[1]) {

@@ -78,7 +78,7 @@ export class Scaler {
     });
     const [first, ...others] = goals;
     const supersedes = this.#plan?.request ?? undefined;
-    return first && suggest(filesOf(this.#workspace), [{ ...first, supersedes }, ...others]);
+    return first && suggest(filesOf(this.#workspace), [{ ...first, supersedes, oneStep: true }, ...others]);
   }
 
   #podChoices({ name, fate, group: { template, runs }, component }: Pod): Record<string, Target> {

@@ -15,6 +15,7 @@ use crate::kubernetes::{Connection, status_code};
 use crate::live::approval::{ApprovalArgs, Planned, report_change_with};
 use crate::live::cancellation::{Cancellation, is_waiting};
 use crate::live::creation::{Creation, Failure, is_taken};
+use crate::live::steps::{Steps, are_steps};
 use crate::live::{self, Interrupt, Served, Session, Turn, briefly};
 use crate::output;
 
@@ -40,6 +41,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         output::eprint_diagnostics(input.diagnostics(), &input);
         return Ok(ExitCode::from(2));
     }
+    if are_steps(&input) {
+        return live::run_writing(async |interrupt| run_steps(&args, &input, interrupt).await);
+    }
     let (request, object) = only_request(&input)?;
     live::run_writing(async |interrupt| {
         let session = &interrupt.guard(Session::open(&args.connection)).await??;
@@ -47,6 +51,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let apply = Apply { args: &args, session, input: &input, creation: Creation::new(session, object) };
         apply.run(cluster_of(object), interrupt).await
     })
+}
+
+async fn run_steps(args: &Args, input: &Input, interrupt: &mut Interrupt) -> anyhow::Result<ExitCode> {
+    let requests = input.objects().requests();
+    requests.iter().try_for_each(check_unsent)?;
+    let session = &interrupt.guard(Session::open(&args.connection)).await??;
+    requests.iter().try_for_each(|request| check_dialect(request, session.served))?;
+    let send = async |input: &Input, agreed: &Planned, interrupt: &mut Interrupt| {
+        let object = only_request(input)?.1;
+        let apply = Apply { args, session, input, creation: Creation::new(session, object) };
+        apply.carry_out(cluster_of(object), agreed, interrupt).await
+    };
+    Steps { session, approval: &args.approval, input }.run(interrupt, send).await
 }
 
 struct Apply<'a> {
@@ -58,7 +75,7 @@ struct Apply<'a> {
 
 impl Apply<'_> {
     async fn run(&self, cluster: &str, interrupt: &mut Interrupt) -> anyhow::Result<ExitCode> {
-        let Self { args: Args { approval, connection, .. }, session, creation, .. } = self;
+        let Self { args: Args { approval, .. }, creation, .. } = self;
         let shown = interrupt.guard(self.plan()).await??;
         if let Some(status) = approval.show(&shown)? {
             return Ok(status);
@@ -71,8 +88,19 @@ impl Apply<'_> {
         if !interrupt.guard(approval.ask(&question)).await?? {
             return Ok(ExitCode::FAILURE);
         }
+        self.carry_out(cluster, &shown, interrupt).await
+    }
+
+    /// Creates the request whose plan has been agreed to, and follows it.
+    async fn carry_out(
+        &self,
+        cluster: &str,
+        shown: &Planned,
+        interrupt: &mut Interrupt,
+    ) -> anyhow::Result<ExitCode> {
+        let Self { args: Args { approval, connection, .. }, session, creation, .. } = self;
         let turn = Turn::new(session, shown.cluster(cluster).context("the Cluster is gone")?, &creation.id);
-        let submitted = match interrupt.guard(turn.during(self.submit(&shown))).await {
+        let submitted = match interrupt.guard(turn.during(self.submit(shown))).await {
             Ok(submitted) => submitted,
             Err(interrupted) if creation.is_sent() => {
                 self.report_interruption().await.map(|()| ControlFlow::Break(interrupted.into()))
@@ -197,20 +225,24 @@ fn only_request(input: &Input) -> anyhow::Result<(&OpsRequest, &Value)> {
     let ([request], [document]) = (input.objects().requests(), input.documents()) else {
         output::eprint_diagnostics(input.diagnostics(), input);
         bail!(
-            "apply takes one OpsRequest and nothing else, but the input holds {} among {}. \
+            "apply takes one OpsRequest and nothing else, or the steps that `podplan suggest` writes, but the input holds {} among {}. \
              For a Cluster edit, run `podplan plan --live` and then `kubectl apply`",
             counted(input.objects().requests().len() as i64, "request"),
             counted(input.documents().len() as i64, "object"),
         );
     };
+    check_unsent(request)?;
+    Ok((request, &document.value))
+}
+
+fn check_unsent(request: &OpsRequest) -> anyhow::Result<()> {
     let name = quoted(&request.meta.name);
-    ensure!(request.is_scaling, "request {name} is not of type HorizontalScaling; create it with kubectl");
     ensure!(
         request.phase.is_none(),
         "request {name} has a status; to run it anew, remove that and rename it"
     );
     ensure!(!request.cancel, "request {name} has `cancel: true`; use `podplan cancel` on the stored one");
-    Ok((request, &document.value))
+    Ok(())
 }
 
 /// The planner reads every dialect, but a server only its own.

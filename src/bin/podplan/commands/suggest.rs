@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use podplan::admission::as_present_state;
 use podplan::diagnostic::wording::quoted;
+use podplan::plan::Successor;
 use podplan::{Goal, render};
 
 use indexmap::IndexMap;
@@ -17,7 +18,9 @@ The YAML goes to standard output, and its plan to standard error.
 
 Examples:
   podplan suggest -f state.yaml --replicas 2 --keep-leader
-  podplan suggest -f state.yaml --replace shop-mysql-1 > request.yaml
+  podplan suggest -f state.yaml --replace shop-mysql-1 > steps.yaml
+  podplan suggest -f state.yaml --cpu 2 --memory 8Gi
+  podplan suggest --live --cluster shop --node worker-3 | podplan apply --yes -f -
   podplan suggest --live --cluster shop --template large=2 --as patch";
 
 #[derive(clap::Args)]
@@ -33,6 +36,9 @@ pub struct Args {
     /// The request's name, instead of a free one made from the goal
     #[arg(long)]
     name: Option<String>,
+    /// Write one change, even where steps would be safer
+    #[arg(long)]
+    one_step: bool,
     /// The release of KubeBlocks that has to carry it out: 0.7, 0.8, 0.9, 1.0, 1.1, main, or a full version
     #[arg(long, value_name = "RELEASE")]
     release: Option<podplan::Release>,
@@ -78,6 +84,24 @@ struct GoalArgs {
     /// The pod that leads must stay
     #[arg(long)]
     keep_leader: bool,
+    /// The disks of the pods that go must stay: sets the retention policy first
+    #[arg(long)]
+    keep_disks: bool,
+    /// Replace the pods on this node, which you have to cordon first
+    #[arg(long, value_name = "NAME")]
+    node: Option<String>,
+    /// Hand the leading role to this pod, or to one that the engine chooses
+    #[arg(long, value_name = "POD")]
+    switchover: Option<Option<String>>,
+    /// The CPU that each pod is to request, such as 500m
+    #[arg(long, value_name = "AMOUNT")]
+    cpu: Option<String>,
+    /// The memory that each pod is to request, such as 4Gi
+    #[arg(long, value_name = "AMOUNT")]
+    memory: Option<String>,
+    /// The size that disks end with; name the claim template where there are several
+    #[arg(long, value_name = "[NAME=]SIZE", value_delimiter = ',')]
+    storage: Vec<String>,
 }
 
 /// A sign is refused, because whoever types `+2` means a change.
@@ -91,14 +115,22 @@ fn template_size(text: &str) -> Result<(String, i32), String> {
     Ok((name.to_owned(), count(size)?))
 }
 
+fn by_name<T: Clone + PartialEq>(
+    flag: &str,
+    sizes: impl Iterator<Item = (String, T)>,
+) -> anyhow::Result<IndexMap<String, T>> {
+    let mut named = IndexMap::new();
+    for (name, size) in sizes {
+        if named.insert(name.clone(), size.clone()).is_some_and(|other| other != size) {
+            let whose = if name.is_empty() { String::new() } else { format!(" for {}", quoted(&name)) };
+            anyhow::bail!("{flag} gives two sizes{whose}");
+        }
+    }
+    Ok(named)
+}
+
 impl Args {
     fn goal(&mut self) -> anyhow::Result<Goal> {
-        let mut templates = IndexMap::new();
-        for (name, size) in &self.goal.template {
-            if templates.insert(name.clone(), *size).is_some_and(|other| other != *size) {
-                anyhow::bail!("--template gives two sizes for {}", quoted(name));
-            }
-        }
         let mut goal = Goal::default();
         goal.cluster.clone_from(&self.goal.cluster);
         goal.namespace = self.source.live.namespace().map(str::to_owned);
@@ -107,10 +139,19 @@ impl Args {
         goal.remove.clone_from(&self.goal.remove);
         goal.replace.clone_from(&self.goal.replace);
         goal.restore.clone_from(&self.goal.restore);
-        goal.templates = templates;
+        goal.templates = by_name("--template", self.goal.template.iter().cloned())?;
         goal.shards = self.goal.shards;
         goal.keep.clone_from(&self.goal.keep);
         goal.keep_leader = self.goal.keep_leader;
+        goal.keep_disks = self.goal.keep_disks;
+        goal.node.clone_from(&self.goal.node);
+        goal.switchover =
+            self.goal.switchover.clone().map(|pod| pod.map_or(Successor::Any(true), Successor::Pod));
+        goal.cpu.clone_from(&self.goal.cpu);
+        goal.memory.clone_from(&self.goal.memory);
+        let sizes = self.goal.storage.iter().map(|size| size.split_once('=').unwrap_or(("", size)));
+        goal.storage = by_name("--storage", sizes.map(|(name, size)| (name.to_owned(), size.to_owned())))?;
+        goal.one_step = self.one_step;
         goal.name.clone_from(&self.name);
         goal.release = self.release;
         goal.planning.voters.clone_from(&self.voters);
@@ -130,17 +171,18 @@ impl Args {
 
 pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let mut goal = args.goal()?;
-    let Live { mut input, other_requests, installed, .. } =
-        args.source.live.extend(args.source.read_files(), goal.cluster.as_slice());
+    let live = args.source.live.extend(args.source.read_files(), goal.cluster.as_slice());
+    live.inform(&mut goal.planning);
+    let Live { mut input, other_requests, .. } = live;
     other_requests.into_iter().for_each(|request| input.add_value(as_present_state(request)));
-    goal.planning.installed = installed;
     let suggestion = podplan::suggest(&input, &goal);
     match args.output.format {
         PlainFormat::Json => output::print_json(&suggestion)?,
         PlainFormat::Text => {
             let options = output::text_options(&std::io::stderr());
             let mut remarks = vec![render::text_diagnostics(&suggestion.diagnostics, &input, options)];
-            remarks.extend(suggestion.plan.iter().map(|plan| render::text_plan(plan, &input, options)));
+            remarks
+                .extend(suggestion.steps.iter().map(|step| render::text_plan(&step.plan, &input, options)));
             let gap = if suggestion.text.is_empty() { "" } else { "\n" };
             for remark in remarks.iter().filter(|remark| !remark.is_empty()) {
                 output::eprint(&format!("{remark}{gap}"));

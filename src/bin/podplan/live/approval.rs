@@ -38,6 +38,10 @@ pub struct Planned {
 }
 
 impl Planned {
+    pub fn plans(&self) -> &[Plan] {
+        &self.report.plans
+    }
+
     /// The stored Cluster of that name.
     pub fn cluster(&self, name: &str) -> Option<&Value> {
         self.objects(Kind::Cluster).find(|cluster| name_of(cluster) == name)

@@ -9,6 +9,7 @@ pub mod objects;
 mod reader;
 mod served;
 mod session;
+pub mod steps;
 mod turn;
 
 use std::process::ExitCode;

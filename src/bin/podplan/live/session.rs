@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::{anyhow, bail};
 use kube::Client;
+use podplan::Input;
 use podplan::admission::as_present_state;
 use podplan::api::{Kind, cluster_of, name_of, read_queue};
 use podplan::diagnostic::wording::{did_you_mean, nearest, quoted};
-use podplan::Input;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
