@@ -6,7 +6,7 @@ use podplan::Release;
 use podplan::reconcile::{Mode, Settings};
 use tracing::{info, warn};
 
-use crate::kubernetes::installed_releases;
+use crate::kubernetes::Installation;
 
 /// The releases beside whose managers `tests/peer` passes in exclusive and in fenced mode.
 const TESTED: [Release; 2] = [Release::V1_0, Release::MAIN];
@@ -19,7 +19,7 @@ pub async fn find(
 ) -> anyhow::Result<Option<Release>> {
     let installed = match settings.release {
         Some(named) => vec![named],
-        None => installed_releases(client).await?,
+        None => Installation::find(client).await?.releases,
     };
     // While two operators run, the newer one has the Clusters of the API that the controller reads.
     let Some(&newest) = installed.iter().max() else {
