@@ -157,6 +157,9 @@ fn an_unsafe_change_becomes_steps() {
     ] {
         assert_eq!(steps(&present, goal.clone()), expected, "{goal}");
     }
+    let at_limit = present
+        .replace("lifecycleActions", "replicasLimit: {minReplicas: 1, maxReplicas: 3}, lifecycleActions");
+    assert_eq!(steps(&at_limit, json!({"replace": ["demo-db-2"]})), "to 0, +3 -2");
     let replace = json!({"replace": ["demo-db-0"]});
     assert_eq!(steps(&present.replace("switchover", "memberJoin"), json!({"replicas": 2})), "-2");
     assert_eq!(steps(&replicated(DISK, &["primary"]), replace.clone()), "+1, to 1, -0");
@@ -217,4 +220,19 @@ fn a_node_is_cleared_of_every_component_and_has_to_be_cordoned() {
     assert_eq!(refusal(&present, json!({"node": "n9"})), Code::INVALID_GOAL);
     let pinned = replicated("schedulingPolicy: {nodeName: n1}", &["primary", "secondary"]);
     assert_eq!(refusal(&pinned, goal), Code::GOAL_UNREACHABLE);
+}
+
+#[test]
+fn each_shard_that_would_lose_its_leader_switches_over() {
+    let pods = [("aaa-0", "secondary"), ("aaa-1", "primary"), ("zzz-0", "primary"), ("zzz-1", "secondary")];
+    let present = running("shardings: [{name: db, shards: 2, template: {componentDef: db, replicas: 2}}]")
+        + &shards(&["aaa", "zzz"])
+        + &definition("db", &format!("{ROLES}, lifecycleActions: {{switchover: {{exec: {{}}}}}}"))
+        + &pods.map(|(name, role)| pod(&format!("demo-db-{name}"), role, true)).concat();
+    for release in ["1.0", "main"] {
+        assert_eq!(steps(&present, json!({"replicas": 1, "release": release})), "to aaa-0, -aaa-1 -zzz-1");
+        assert_eq!(steps(&present, json!({"switchover": "demo-db-zzz-1", "release": release})), "to zzz-1");
+    }
+    assert_eq!(steps(&present, json!({"shards": 1})), "-zzz-0 -zzz-1");
+    assert_eq!(refusal(&present, json!({"switchover": true})), Code::INVALID_GOAL);
 }

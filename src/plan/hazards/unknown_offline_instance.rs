@@ -34,6 +34,14 @@ fn unknown_pods(subject: &Subject) -> Option<Diagnostic> {
     let mut hint = None;
     for workload in subject.effect.staying() {
         let has = |name: &str| workload.specified.contains(name) || workload.before.layout.contains(name);
+        // A name below a pod that comes keeps its ordinal from being taken instead.
+        let bridges_gap = |name: &str| {
+            let place = workload.after.layout.split(name);
+            place.is_some_and(|(stem, ordinal)| {
+                workload.created.ordinals_with_stem(stem).last() > Some(ordinal)
+            })
+        };
+        unmatched.retain(|name| !bridges_gap(name));
         let shard_prefix = workload.name.strip_suffix(&unnamed_shard("")[1..]);
         unmatched.retain(|name| match shard_prefix {
             // Any id could be one of the shards that were not supplied.

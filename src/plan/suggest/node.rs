@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::subject::choose_component;
 use super::{Goal, Ground, Suggestion, invalid, unreachable};
-use crate::api::{Component, component_spec, is_valid_name, items};
+use crate::api::{Component, Kind, component_spec, is_valid_name, items};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::to_yaml_comment;
@@ -79,7 +79,7 @@ fn placements(ground: &Ground, component: &Component) -> Result<Vec<Placement>, 
             }
             is_whole &= known >= layout.len();
         }
-        if is_whole || context.knows_all(crate::api::Kind::Pod) {
+        if is_whole || context.knows_all(Kind::Pod) {
             return Ok(placed);
         }
         let message = format!("the input does not show the node of every pod of {}", component.title());

@@ -1,6 +1,8 @@
 //! Where one change is unsafe or cannot say it all, the changes to make one after another: retain, add,
 //! switch over, remove, and then resize what is left.
 
+use indexmap::IndexSet;
+
 use super::answer::{self, Answer};
 use super::subject::choose_component;
 use super::{Form, Goal, Ground, Scene, Step, invalid, sizes, switchover, unreachable};
@@ -54,34 +56,34 @@ pub(super) fn find<'a>(
         return Ok(None);
     }
 
-    let mut walk = Walk { scene, standing: now.clone(), route: Route::default() };
-    if retains {
-        walk.take("Keep the disks of pods that go".into(), Form::Patch, |ground| retain(ground, &aims))?;
+    let has_shortcut = !retains && !switches;
+    let mut walk = Walk { scene, standing: now.clone(), route: Route { has_shortcut, ..Route::default() } };
+    let mut take_all = || {
+        if retains {
+            walk.take("Keep the disks of pods that go".into(), Form::Patch, |ground| retain(ground, &aims))?;
+        }
+        let added = if may_split { walk.add(&aims) } else { Vec::new() };
+        aims.iter().try_for_each(|aim| walk.switch_over(aim, may_split))?;
+        if walk.route.steps.is_empty() && !is_mixed {
+            return Ok(());
+        }
+        let [(title, mut scales), resources, disks] = parts(goals);
+        scales.retain(|goal| added.iter().all(|aim| aim.goal.component != goal.component));
+        walk.reach(title.into(), &scales)?;
+        walk.remove(&added, at_once.diagnostics.iter().any(|found| found.code == Code::LOSES_QUORUM))?;
+        [resources, disks].into_iter().try_for_each(|(title, goals)| walk.reach(title.into(), &goals))?;
+        aims.iter().try_for_each(|aim| aim.verify(&walk.route.steps))
+    };
+    match (take_all(), walk.route.steps.len()) {
+        // The one change is still an answer, and its plan says what is unsafe about it.
+        (Err(_), _) if has_shortcut => Ok(None),
+        (Err(errors), _) => Err(errors),
+        (Ok(()), 0) => Ok(None),
+        (Ok(()), count @ 2..) if one_step => {
+            Err(invalid(format!("the goal takes {count} steps"), "Drop `--one-step`, or ask for less."))
+        }
+        (Ok(()), _) => Ok(Some(walk.route)),
     }
-    let added = if may_split { walk.add(&aims) } else { Vec::new() };
-    for aim in &aims {
-        walk.switch_over(aim, may_split)?;
-    }
-    if walk.route.steps.is_empty() && !is_mixed {
-        return Ok(None);
-    }
-    let [(title, mut scales), resources, disks] = parts(goals);
-    scales.retain(|goal| added.iter().all(|aim| aim.goal.component != goal.component));
-    walk.reach(title.into(), &scales)?;
-    walk.remove(&added, at_once.diagnostics.iter().any(|found| found.code == Code::LOSES_QUORUM))?;
-    for (title, goals) in [resources, disks] {
-        walk.reach(title.into(), &goals)?;
-    }
-
-    let route = Route { has_shortcut: !retains && !switches, ..walk.route };
-    aims.iter().try_for_each(|aim| aim.verify(&route.steps))?;
-    if one_step && route.steps.len() > 1 {
-        return Err(invalid(
-            format!("the goal takes {} steps", route.steps.len()),
-            "Drop `--one-step`, or ask for less.",
-        ));
-    }
-    Ok(Some(route).filter(|route| !route.steps.is_empty()))
 }
 
 /// The steps as YAML documents, in order.
@@ -137,7 +139,7 @@ impl Aim<'_> {
         is_felt && !self.goal.replace.is_empty() && !plan.create.is_empty() && plan.before.shards.is_none()
     }
 
-    fn going(&self) -> Vec<&str> {
+    fn going(&self) -> IndexSet<&str> {
         self.plan.delete.iter().map(|pod| &*pod.name).collect()
     }
 
@@ -161,12 +163,9 @@ impl Aim<'_> {
     fn verify(&self, steps: &[Step]) -> Result<(), Refusal> {
         let plans =
             || steps.iter().flat_map(|step| &step.plan.components).filter(|plan| plan.name == self.plan.name);
-        let mut gone: Vec<&str> = plans().flat_map(|plan| &plan.delete).map(|pod| &*pod.name).collect();
-        let mut going = self.going();
-        gone.sort();
-        going.sort();
-        let problem = if gone != going {
-            format!("would delete {}", listed(&gone))
+        let gone: IndexSet<&str> = plans().flat_map(|plan| &plan.delete).map(|pod| &*pod.name).collect();
+        let problem = if gone != self.going() {
+            format!("would delete {}", listed(&Vec::from_iter(gone)))
         } else if self.goal.keep_disks && plans().any(|plan| plan.totals.volumes_deleted > 0) {
             "would delete disks even with `Retain`".to_owned()
         } else {
@@ -257,12 +256,11 @@ impl Walk<'_> {
     fn add<'g>(&mut self, aims: &[Aim<'g>]) -> Vec<Aim<'g>> {
         let mut added = Vec::new();
         for aim in aims.iter().filter(|aim| aim.swaps()) {
+            let going = aim.going();
             // A request ends only when every pod is ready, so one that is down has to go at once.
             let is_down = |ground: &Ground| {
                 ground.observing(choose_component(ground.cluster, aim.goal)?, |_, all| {
-                    all.iter()
-                        .flat_map(|workload| workload.facts.unready())
-                        .any(|pod| aim.going().contains(&&**pod))
+                    all.iter().flat_map(|workload| workload.facts.unready()).any(|pod| going.contains(&**pod))
                 })
             };
             let coming: Vec<_> = aim.plan.create.iter().map(|pod| &pod.name).collect();
@@ -310,7 +308,7 @@ impl Walk<'_> {
     /// Removes the pods whose successors are there: one at a time, if a quorum depends on that.
     fn remove(&mut self, added: &[Aim], is_one_at_a_time: bool) -> Result<(), Refusal> {
         for aim in added {
-            let going = aim.going();
+            let going = Vec::from_iter(aim.going());
             for pods in going.chunks(if is_one_at_a_time { 1 } else { going.len().max(1) }) {
                 let goal = Goal { remove: pods.iter().map(|pod| (*pod).to_owned()).collect(), ..aim.blank() };
                 self.reach(format!("Remove {}", listed(pods)), &[goal])?;

@@ -1,5 +1,6 @@
 //! Moving the leading role: because the goal says so, or because the leader has to go.
 
+use indexmap::IndexSet;
 use serde_json::json;
 
 use super::answer::Answer;
@@ -40,7 +41,7 @@ pub(super) fn asked(
     ground: &Ground,
     component: &Component,
     to: Option<&str>,
-    going: &[&str],
+    going: &IndexSet<&str>,
 ) -> Result<Handover, Refusal> {
     let title = component.title();
     ground.observing(component, |_, all| {
@@ -79,13 +80,13 @@ pub(super) fn asked(
 pub(super) fn needed(
     ground: &Ground,
     component: &Component,
-    going: &[&str],
+    going: &IndexSet<&str>,
 ) -> Result<Vec<Handover>, Refusal> {
     ground.observing(component, |context, all| {
         let has_action =
             context.definition(component).is_some_and(|definition| definition.behaviour.has_switchover);
         let loses_leader = |workload: &&Workload| {
-            has_action && workload.facts.leaders().any(|(pod, _)| going.contains(&&**pod))
+            has_action && workload.facts.leaders().any(|(pod, _)| going.contains(&**pod))
         };
         let handover = |workload| Some(Handover::of(workload, Some(&successor(workload, going)?)));
         all.iter().filter(loses_leader).filter_map(handover).collect()
@@ -93,10 +94,10 @@ pub(super) fn needed(
 }
 
 /// Of the pods that stay and are not down, the first with the highest role.
-fn successor(workload: &Workload, going: &[&str]) -> Option<String> {
+fn successor(workload: &Workload, going: &IndexSet<&str>) -> Option<String> {
     let facts = &workload.facts;
     let can_lead = |pod: &String| {
-        !going.contains(&&**pod)
+        !going.contains(&**pod)
             && facts.is_ready(pod) != Some(false)
             && facts.role(pod).is_none_or(|role| !role.leads)
     };
