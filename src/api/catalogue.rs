@@ -43,6 +43,11 @@ impl Topology {
         items(&cluster_definition["spec"]["topologies"]).iter().map(read).collect()
     }
 
+    /// The topology of that name, or without one the default topology.
+    pub fn choose<'t>(all: &'t [Topology], name: Option<&str>) -> Option<&'t Topology> {
+        all.iter().find(|topology| name.map_or(topology.is_default, |name| name == topology.name))
+    }
+
     /// The part that a component or sharding of that name is.
     pub fn part(&self, name: &str, is_sharding: bool) -> Option<&Part> {
         let covers = |part: &&Part| part.name == name || (part.is_template && name.starts_with(&part.name));

@@ -209,10 +209,7 @@ impl Objects {
 
     /// The topology that a Cluster names, or else its ClusterDefinition's default one.
     pub(crate) fn topology_of(&self, cluster: &Cluster) -> Option<&Topology> {
-        let is_chosen = |topology: &&Topology| {
-            cluster.topology.as_ref().map_or(topology.is_default, |name| *name == topology.name)
-        };
-        self.topologies(cluster.definition.as_ref()?)?.iter().find(is_chosen)
+        Topology::choose(self.topologies(cluster.definition.as_ref()?)?, cluster.topology.as_deref())
     }
 
     /// What all ComponentVersions offer.

@@ -135,14 +135,18 @@ impl InstanceSet {
             roles: Role::read_all(&object["spec"]["roles"]),
             members: Member::read_all(status),
             unready,
-            replicas: object["spec"]["replicas"]
-                .as_i64()
-                .filter(|replicas| (0..=i32::MAX.into()).contains(replicas)),
+            replicas: (if object["spec"]["stop"] == true {
+                Some(0)
+            } else {
+                object["spec"]["replicas"].as_i64()
+            })
+            .filter(|replicas| (0..=i32::MAX.into()).contains(replicas)),
             // A long list is compressed under one key.
             pods: status["currentRevisions"]
                 .as_object()
                 .filter(|pods| !pods.is_empty() && !pods.contains_key("zstd"))
-                .map(|pods| pods.keys().cloned().collect()),
+                .map(|pods| pods.keys().cloned().collect())
+                .or_else(|| (status["replicas"] == 0).then(Vec::new)),
             behaviour: Behaviour::read(&object["spec"]),
         }
     }

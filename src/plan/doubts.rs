@@ -44,7 +44,7 @@ impl Doubts {
             let codes: Vec<_> = unjudged.iter().map(|code| format!("`{code}`")).collect();
             message += &format!("; so the denied {} could not be judged", codes.join(", "));
         }
-        let help = "Add those objects to the input. The command reads them itself with `--live`.";
+        let help = "Supply what is named. The command reads the objects itself with `--live`.";
         Some(Diagnostic::unchecked(message, help))
     }
 }

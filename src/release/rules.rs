@@ -22,6 +22,8 @@ pub(crate) struct Rules {
     pub mistakes_replicas_for_shards: bool,
     /// Whether each new request is written back whole, which the API server rejects if a field comes out changed.
     pub rewrites_new_requests: bool,
+    /// Whether a scale that fails over one entry still stores the entries before it.
+    pub stores_failed_scales: bool,
     /// Whether `cancel` may be set on a request of any type.
     pub cancels_any_type: bool,
     /// Whether a Switchover's `instanceName` is the pod that takes over, not the one that gives up its role.
@@ -113,6 +115,7 @@ const V0_7: Rules = Rules {
     fails_outside_limits: false,
     mistakes_replicas_for_shards: false,
     rewrites_new_requests: true,
+    stores_failed_scales: false,
     cancels_any_type: false,
     switchover_names_candidate: true,
     finds_shard_of_pod: false,
@@ -165,6 +168,7 @@ const V1_0_0: Rules = Rules {
     infers_for_shardings: true,
     fails_outside_limits: true,
     mistakes_replicas_for_shards: true,
+    stores_failed_scales: true,
     switchover_names_candidate: false,
     shares_last_resources: false,
     freezes_while_stopped: true,

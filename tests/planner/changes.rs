@@ -77,7 +77,7 @@ fn an_edit_adds_and_removes_components_and_shardings() {
         (plan.request.as_deref(), plan.kind, plan.totals.capacity.storage.to_string()),
         (None, ChangeKind::Edit, "40Gi".into())
     );
-    assert_eq!(warnings(&plan), ["deletes-volumes"]);
+    assert_eq!(warnings(&plan), ["deletes-all-data", "deletes-volumes"]);
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn an_edit_removes_the_shard_that_it_lists_offline() {
     let sharding = |fields: &str| format!("shardings: [{{name: db, template: {{replicas: 1}}, {fields}}}]");
     let present = running(&sharding("shards: 3")) + &shards(&["aaa", "mmm", "zzz"]);
     assert_eq!(pods(&last(&[&present, &edit(&sharding("shards: 2, offline: [demo-db-aaa]"))])), "-aaa-0");
-    let slip = last(&[&present, &edit(&sharding("shards: 2, offline: [aaa]"))]);
+    let slip = last_on("main", &[&present, &edit(&sharding("shards: 2, offline: [aaa]"))]);
     assert_eq!(
         (pods(&slip).as_str(), warnings(&slip)),
         ("-zzz-0", vec!["unknown-offline-instance", "removes-shard"])
@@ -116,7 +116,7 @@ fn a_shard_template_that_an_edit_writes_without_replicas_has_one() {
     };
     let present = running(&sharded("")) + &shards(&["aaa", "bbb"]);
     let adopt = edit(&sharded("{name: big, shards: 1, shardIDs: [aaa]}"));
-    let plan = last(&[&present, &adopt]);
+    let plan = last_on("main", &[&present, &adopt]);
     assert_eq!((pods(&plan).as_str(), warnings(&plan)), ("-aaa-1 -aaa-2", vec!["deletes-volumes"]));
     assert!(said(&plan, Code::MISSING_FIELD).contains("stores 1"));
 
@@ -132,7 +132,10 @@ fn stopping_removes_pods_and_keeps_their_claims() {
         &cluster(&format!("replicas: 2, {DISK}")),
         &edit(&db(&format!("replicas: 2, stop: true, {DISK}"))),
     ]);
-    assert_eq!((pods(&plan).as_str(), plan.totals.volumes_kept, warnings(&plan)), ("-0 -1", 2, vec![]));
+    assert_eq!(
+        (pods(&plan).as_str(), plan.totals.volumes_kept, warnings(&plan)),
+        ("-0 -1", 2, vec!["causes-downtime"])
+    );
 }
 
 #[test]
@@ -297,7 +300,10 @@ fn offline_then_online_and_cancel_both_restore_the_pods() {
 #[test]
 fn a_renamed_component_is_called_out() {
     let named = |name: &str| format!("componentSpecs: [{{name: {name}}}]");
-    assert_eq!(warnings(&last(&[&running(&named("mysql")), &edit(&named("mysq"))])), ["replaces-instance"]);
+    assert_eq!(
+        warnings(&last(&[&running(&named("mysql")), &edit(&named("mysq"))])),
+        ["causes-downtime", "replaces-instance"]
+    );
     assert_eq!(warnings(&last(&[&running(&named("mysql")), &edit(&named("proxy"))])), [""; 0]);
 }
 

@@ -140,10 +140,16 @@ fn the_placeholder_is_no_name_in_todays_form() {
 }
 
 #[test]
-fn older_releases_have_no_limits_and_keep_claims_at_zero() {
+fn older_releases_take_any_count_and_keep_claims_at_zero() {
     let request = request("replicas: 0").replace("clusterName", "clusterRef");
-    let plan = last(&[&legacy(&(cluster(&format!("replicas: 2, {DISK}")) + &request))]);
-    assert_eq!((pods(&plan).as_str(), plan.totals.volumes_kept, warnings(&plan)), ("-0 -1", 2, vec![]));
+    let plan = last_on(
+        "0.8",
+        &[&legacy(&(cluster(&format!("replicas: 2, componentDefRef: db, {DISK}")) + &request))],
+    );
+    assert_eq!(
+        (pods(&plan).as_str(), plan.totals.volumes_kept, warnings(&plan)),
+        ("-0 -1", 2, vec!["causes-downtime"])
+    );
 }
 
 #[test]

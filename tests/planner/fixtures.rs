@@ -74,6 +74,52 @@ pub fn report(documents: &[&str]) -> Report {
     podplan::plan(&Input::from_text(documents.concat()), &Options::default())
 }
 
+/// The plan of the last change, with options as JSON has them.
+pub fn last_with(options: serde_json::Value, documents: &[&str]) -> Plan {
+    let mut report =
+        podplan::plan(&Input::from_text(documents.concat()), &serde_json::from_value(options).unwrap());
+    report.plans.pop().unwrap_or_else(|| panic!("{:#?}", report.diagnostics))
+}
+
+pub fn last_on(release: &str, documents: &[&str]) -> Plan {
+    last_with(serde_json::json!({"release": release}), documents)
+}
+
+/// A request of another type, with these fields in its spec.
+pub fn typed(request_type: &str, fields: &str) -> String {
+    let spec = format!("spec: {{clusterName: demo, type: {request_type}, {fields}}}");
+    object(
+        "operations.kubeblocks.io/v1alpha1",
+        "OpsRequest",
+        &format!("name: {}", request_type.to_lowercase()),
+        &spec,
+    )
+}
+
+/// A bound claim of the component `db`.
+pub fn bound_claim(ordinal: u32, size: &str, spec: &str) -> String {
+    let labels = format!(
+        "app.kubernetes.io/instance: demo, apps.kubeblocks.io/component-name: db, apps.kubeblocks.io/pod-name: demo-db-{ordinal}"
+    );
+    let rest = format!(
+        "spec: {{resources: {{requests: {{storage: {size}}}}}, {spec}}}, status: {{capacity: {{storage: {size}}}}}"
+    );
+    object(
+        "v1",
+        "PersistentVolumeClaim",
+        &format!("name: data-demo-db-{ordinal}, labels: {{{labels}}}"),
+        &rest,
+    )
+}
+
+pub const VOTING: &str = "roles: [{name: leader, updatePriority: 2, participatesInQuorum: true},
+    {name: follower, updatePriority: 1, participatesInQuorum: true}]";
+
+/// The ready pods of `db`, with these roles in order.
+pub fn members(roles: &[&str]) -> String {
+    roles.iter().enumerate().map(|(ordinal, role)| pod(&format!("demo-db-{ordinal}"), role, true)).collect()
+}
+
 /// The plan of the last change.
 pub fn last(documents: &[&str]) -> Plan {
     let mut report = report(documents);

@@ -200,9 +200,9 @@ fn a_prefix_or_pattern_takes_the_definition_of_the_version_asked_for_or_the_newe
 
 #[test]
 fn a_plan_with_all_its_inputs_says_nothing() {
-    let observed: String = (0..3).map(|n| pod(&format!("demo-db-{n}"), "", true)).collect();
+    let observed = members(&["leader", "follower", "follower", "follower"]);
     assert_eq!(
-        last(&[&cluster("replicas: 3, componentDef: db"), &definition("db", ""), &observed, &shrink(1)])
+        last(&[&cluster("replicas: 4, componentDef: db"), &definition("db", VOTING), &observed, &shrink(1)])
             .diagnostics,
         []
     );
@@ -210,7 +210,7 @@ fn a_plan_with_all_its_inputs_says_nothing() {
 
 #[test]
 fn names_clash_across_components_and_clusters() {
-    let add = request("scaleOut: {newInstances: [{name: ro}]}");
+    let add = request("scaleOut: {newInstances: [{name: ro, ordinals: {}}]}");
     assert_eq!(
         warnings(&last(&[&running("componentSpecs: [{name: db}, {name: db-ro}]"), &add])),
         ["instance-name-clash"]
@@ -272,10 +272,13 @@ fn policy_denies_and_allows_by_code() {
 #[test]
 fn a_deadline_hangs_a_request_that_kubeblocks_cannot_write_back() {
     let warns = |spec: &str, side: &str| {
-        warnings(&last(&[
-            &cluster(""),
-            &request_with("r", spec, &format!("{{componentName: db, scaleOut: {{{side}}}}}")),
-        ]))
+        warnings(&last_on(
+            "main",
+            &[
+                &cluster(""),
+                &request_with("r", spec, &format!("{{componentName: db, scaleOut: {{{side}}}}}")),
+            ],
+        ))
     };
     let deadline = "preConditionDeadlineSeconds: 60,";
     let sized = |cpu: &str| {
@@ -291,6 +294,6 @@ fn a_deadline_hangs_a_request_that_kubeblocks_cannot_write_back() {
         deadline,
         "{componentName: db, scaleOut: {newInstances: [{name: a}]}}",
     );
-    assert_eq!(warnings(&last(&[&cluster(""), &stamped])), [""; 0]);
+    assert_eq!(warnings(&last_on("main", &[&cluster(""), &stamped])), [""; 0]);
     assert_eq!((warns(deadline, "replicaChanges: 1"), warns(deadline, &sized("500m"))), (vec![], vec![]));
 }

@@ -125,10 +125,11 @@ fn what_finished_is_not_said_to_hang() {
         let (input, options) = input_of(&recording);
         let report = plan(&input, &options);
         let observed = &recording["observed"];
-        // A request that follows the wrong pods can report success early, and the same code says so.
+        // A request that follows the wrong pods can report success early, and a race decides one hang of 1.0.2.
+        let is_open = |message: &str| message.contains("requests ignore") || message.contains("can hang");
         let hang = report
             .all_diagnostics()
-            .find(|found| found.code == Code::MAY_NEVER_FINISH && !found.message.contains("requests ignore"));
+            .find(|found| found.code == Code::MAY_NEVER_FINISH && !is_open(&found.message));
         if let Some(hang) = hang.filter(|_| {
             observed["cameToRest"] == true && observed["request"] != "Failed" && observed["stored"] == true
         }) {

@@ -17,7 +17,8 @@ fn entries_under_another_type_are_not_dropped_in_silence() {
     let report =
         report(&[&cluster("replicas: 3"), &grow(), &grow().replace("HorizontalScaling", "ScaleOut")]);
     let found: Vec<_> = report.diagnostics.iter().map(|found| (found.code, found.path.as_str())).collect();
-    assert_eq!((report.plans.len(), found), (1, vec![(Code::OBJECT_IGNORED, "spec.type")]));
+    assert_eq!((report.plans.len(), found), (2, vec![(Code::OBJECT_IGNORED, "spec.type")]));
+    assert_eq!(pods(&report.plans[1]), "invalid-value");
 }
 
 #[test]
@@ -75,12 +76,10 @@ fn a_topology_may_put_back_what_an_edit_leaves_out() {
 #[test]
 fn an_edit_of_claim_templates_is_not_called_idle() {
     let present = cluster(&format!("replicas: 3, {DISK}"));
-    for fields in ["", &DISK.replace("10Gi", "20Gi")] {
-        let plan = last(&[&present, &edit(&db(&format!("replicas: 3, {fields}")))]);
-        assert!(
-            warnings(&plan).is_empty() && said(&plan, Code::UNCHECKED).contains("claim templates of `db`")
-        );
-    }
+    let edited = |fields: &str| last(&[&present, &edit(&db(&format!("replicas: 3, {fields}")))]);
+    assert_eq!(warnings(&edited("")), ["volume-change-ignored"]);
+    let grown = edited(&DISK.replace("10Gi", "20Gi"));
+    assert_eq!((warnings(&grown), grown.totals.volumes_resized), (vec![], 3));
     assert_eq!(warnings(&last(&[&present, &present])), ["no-change"]);
 }
 
@@ -133,7 +132,7 @@ fn a_request_after_a_rollback_waits_for_it_and_starts_from_its_result() {
         + "status: {phase: Running, lastConfiguration: {components: {db: {replicas: 3}}}}\n";
     let plan = last(&[&busy, &cancel, &grow()]);
     assert_eq!(pods(&plan), "+3");
-    assert!(said(&plan, Code::WAITS_IN_QUEUE).ends_with("ends `first`; this plan is for its result"));
+    assert!(said(&plan, Code::WAITS_IN_QUEUE).ends_with("behind `first`; this plan is for its result"));
 }
 
 #[test]

@@ -102,7 +102,7 @@ pub(super) fn by_kind() -> Vec<(&'static str, String)> {
     let component_version =
         "spec.(compatibilityRules.(compDefs[], releases[]), releases.(name, serviceVersion))";
     let instance_set = format!(
-        "spec.(replicas, roles.{ROLE_FIELDS}, minReadySeconds, podManagementPolicy, memberUpdateStrategy),
+        "spec.(replicas, stop, roles.{ROLE_FIELDS}, minReadySeconds, podManagementPolicy, memberUpdateStrategy),
         status.(replicas, assignedOrdinals.*.{ORDINALS}, currentRevisions.*, instanceStatus.(podName, role),
             {members}, {CONDITIONS}, conditions.message=json[])"
     );

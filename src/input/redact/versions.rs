@@ -22,11 +22,8 @@ pub(super) fn mark_differences(versions: &mut [Version]) -> bool {
     let keys: IndexSet<&String> = keys.filter(|key| is_field_name(key)).collect();
     let mut is_marked = false;
     for key in keys.into_iter().map(String::as_str) {
-        let classes = |of: &dyn Fn(&Version) -> Value| classes(versions.iter().map(of));
-        let of_whole = classes(&|(whole, _)| whole[key].clone());
-        if of_whole == classes(&|(_, kept)| kept[key].clone())
-            || of_whole.iter().all(|class| *class == of_whole[0])
-        {
+        let of_whole = classes(versions.iter().map(|(whole, _)| &whole[key]));
+        if of_whole.iter().all(|class| *class == of_whole[0]) {
             continue;
         }
         is_marked |= if NAMED_LISTS.contains(&key) {
@@ -36,6 +33,8 @@ pub(super) fn mark_differences(versions: &mut [Version]) -> bool {
                 .iter_mut()
                 .map(|(whole, kept)| (&whole[key], crate::api::object::field(kept, &[key])));
             mark_differences(&mut inner.collect::<Vec<_>>())
+        } else if of_whole == classes(versions.iter().map(|(_, kept)| &kept[key])) {
+            false
         } else {
             let is_partly_kept = versions.iter().any(|(_, kept)| !is_empty(&kept[key]));
             let name = if is_partly_kept { format!("{key}Hidden") } else { key.to_owned() };
@@ -63,9 +62,9 @@ fn mark_items(versions: &mut [Version], key: &str) -> bool {
 }
 
 /// The same number for equal values, and 0 for an empty one.
-fn classes(values: impl Iterator<Item = Value>) -> Vec<usize> {
+fn classes<'v>(values: impl Iterator<Item = &'v Value>) -> Vec<usize> {
     let mut seen = IndexSet::new();
-    values.map(|value| if is_empty(&value) { 0 } else { seen.insert_full(value).0 + 1 }).collect()
+    values.map(|value| if is_empty(value) { 0 } else { seen.insert_full(value).0 + 1 }).collect()
 }
 
 fn is_empty(value: &Value) -> bool {

@@ -227,8 +227,11 @@ impl Ledger<'_> {
         if !context.rules().enforces_claim_size || self.stall.is_some() || !workload.is_named {
             return;
         }
-        let layout = &workload.before.layout;
-        for group in layout.groups() {
+        // A retained claim counts once its pod is back.
+        let layouts = [&workload.before.layout, &workload.created];
+        for (layout, group) in
+            layouts.into_iter().flat_map(|layout| layout.groups().iter().map(move |group| (layout, group)))
+        {
             for claim in
                 claims(&workload.before.spec, layout, group).iter().take(workload.before.spec.claims.len())
             {

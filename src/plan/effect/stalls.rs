@@ -151,7 +151,8 @@ fn is_followed_by_new_pod(workload: &Workload, pod: &str) -> bool {
         .is_some_and(|((_, ordinal), group)| workload.created.contains(&pods.name(group, ordinal)))
 }
 
-/// The workload makes one pass, and then fails over any pod that it has left of a template that is gone.
+/// The workload makes one pass, and then fails over any pod that it has left of a template that is gone. A
+/// conflict of writes can give it a second pass.
 fn orphans(context: &Context, transition: Transition, workload: &Workload, pace: Pace) -> Option<Stall> {
     let shape = &workload.after.spec.shape;
     let is_gone = |template: &str| match template {
@@ -183,7 +184,7 @@ fn orphans(context: &Context, transition: Transition, workload: &Workload, pace:
         ),
     };
     let message = format!(
-        "{} hangs when {} loses {whose} in one step, and leaves {left} behind",
+        "{} can hang when {} loses {whose} in one step, leaving {left} behind",
         context.release_title(),
         transition.latest.title()
     );

@@ -28,10 +28,19 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
             .chain(cannot_leave(&subject))
             .chain(awaits_other_pods(&subject))
             .chain(stays_updating(&subject))
+            .chain(has_no_shards(&subject))
         {
             found.push(subject.stall(Code::MAY_NEVER_FINISH, &stall));
         }
     }
+}
+
+fn has_no_shards(subject: &Subject) -> Option<Stall> {
+    let (before, after) = subject.effect.transition.both()?;
+    (after.shards() == Some(0) && before.shards() != Some(0)).then(|| {
+        let message = format!("the Cluster is not Running again while {} has no shards", subject.title());
+        Stall::new(Direction::In, message, "Remove the sharding from the Cluster instead.")
+    })
 }
 
 /// An edit is done when the Cluster is Running again, which it is not while a pod is down.

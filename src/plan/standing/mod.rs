@@ -48,8 +48,8 @@ impl<'a> Standing<'a> {
     /// Takes the Cluster as that release stores it, with the definitions that its topology names.
     pub fn run_by(&mut self, release: PlannedRelease, objects: &Objects) {
         self.release = release;
-        // An assumed release was chosen to have every field.
-        if release.source != ReleaseSource::Assumed {
+        // An assumed release has every field, unless it is the last of its API.
+        if release.source != ReleaseSource::Assumed || self.cluster.needs_old_operator {
             let stored = store(&self.object, None, release.name);
             if !stored.dropped.is_empty() {
                 let object = stored.object.into_owned();

@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::Context;
-use super::operator::{entry_for, topology_of};
 use crate::api::{ApiVersion, Cluster, Component, Kind, Limits};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic, Severity, has_errors};
@@ -14,10 +13,12 @@ use crate::validate::{Lookup, definition_of, sharding_definition_of};
 pub(super) fn check(object: &Value, document: Option<usize>, context: &Context) -> Vec<Diagnostic> {
     let cluster = Cluster::read(object, document);
     let version = ApiVersion::of(object);
-    let topology =
-        context.catalog.cluster_definition(object).and_then(|found| topology_of(&object["spec"], found));
+    let mut resolved = cluster.clone();
+    if let Some(topology) = context.objects.topology_of(&cluster) {
+        resolved.follow(topology);
+    }
     let mut counts = Counts { context, document, found: Vec::new(), unsupplied: Vec::new() };
-    for component in cluster.components() {
+    for (component, resolved) in cluster.components().iter().zip(resolved.components()) {
         if !has_errors(&component.faults) {
             counts.found.extend(instances::faults(&cluster, component, context.objects));
         }
@@ -26,7 +27,7 @@ pub(super) fn check(object: &Value, document: Option<usize>, context: &Context) 
             let is_news =
                 |fault: &&Diagnostic| matches!(fault.code, Code::DUPLICATE_NAME | Code::INPUT_TOO_LARGE);
             counts.found.extend(component.faults.iter().filter(is_news).cloned());
-            counts.check_limits(component, topology.unwrap_or(&Value::Null));
+            counts.check_limits(component, resolved);
         }
     }
     if version == ApiVersion::Older {
@@ -48,15 +49,15 @@ struct Counts<'a> {
 }
 
 impl Counts<'_> {
-    fn check_limits(&mut self, written: &Component, topology: &Value) {
-        let component = with_definitions_from(topology, written);
+    /// `component` is `written` with the definitions that its topology gives it.
+    fn check_limits(&mut self, written: &Component, component: &Component) {
         let objects = self.context.objects;
-        let lookup = definition_of(objects, &component);
+        let lookup = definition_of(objects, component);
         let path = written.definition.as_ref().map(|_| component.spec_path("componentDef"));
         self.check_supplied(lookup, Kind::ComponentDefinition, path);
         let Some(sharding) = &component.sharding else {
             return self.check_replicas(
-                &component,
+                component,
                 component.spec.shape.replicas,
                 component.spec_path("replicas"),
                 lookup,
@@ -67,18 +68,18 @@ impl Counts<'_> {
             sharding.templates.iter().enumerate().filter(|(_, template)| template.shards > 0)
         {
             let path = format!("{}.shardTemplates[{index}].replicas", component.path);
-            self.check_replicas(&component, template.replicas.unwrap_or(1), path, lookup);
+            self.check_replicas(component, template.replicas.unwrap_or(1), path, lookup);
             default_shards -= template.shards;
         }
         if default_shards > 0 {
             self.check_replicas(
-                &component,
+                component,
                 component.spec.shape.replicas,
                 component.spec_path("replicas"),
                 lookup,
             );
         }
-        let lookup = sharding_definition_of(objects, &component);
+        let lookup = sharding_definition_of(objects, component);
         let is_written = written.sharding.as_ref().is_some_and(|sharding| sharding.definition.is_some());
         self.check_supplied(
             lookup,
@@ -87,7 +88,7 @@ impl Counts<'_> {
         );
         // Unlike a request, a Cluster has no default limit on its shards.
         let fault =
-            Bounds::of(lookup, Limits { min: 0, max: i64::MAX }).check_shards(&component, sharding.shards);
+            Bounds::of(lookup, Limits { min: 0, max: i64::MAX }).check_shards(component, sharding.shards);
         self.found.extend(fault.map(|fault| fault.at(self.document, format!("{}.shards", component.path))));
     }
 
@@ -114,18 +115,4 @@ impl Counts<'_> {
         }
         self.found.push(fault.at(self.document, path));
     }
-}
-
-/// A part that names no definition has the one that the topology gives it.
-fn with_definitions_from(topology: &Value, written: &Component) -> Component {
-    let mut component = written.clone();
-    let (definition, entries, key) = match &mut component.sharding {
-        Some(sharding) => (&mut sharding.definition, "shardings", "shardingDef"),
-        None => (&mut component.definition, "components", "compDef"),
-    };
-    if definition.is_none() {
-        let entry = entry_for(&topology[entries], &written.name);
-        *definition = entry.and_then(|entry| entry[key].as_str()).map(str::to_owned);
-    }
-    component
 }

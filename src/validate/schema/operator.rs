@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::Context;
 use super::releases::{LEGACY, Releases, V1, serving};
-use crate::api::{Faults, Field, Kind, is_being_deleted, items};
-use crate::derived::{name_of, text};
-use crate::diagnostic::wording::{did_you_mean, listed, quoted};
+use crate::api::{Faults, Field, Kind, Topology, is_being_deleted, items};
+use crate::derived::text;
+use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 
 /// What the checks found, bar values of the wrong type, which the releases that refuse them report.
@@ -58,22 +58,18 @@ pub(super) fn check_deletion(cluster: &Field) {
 /// The topology of an `apps.kubeblocks.io/v1` Cluster that names a ClusterDefinition covers every part.
 pub(super) fn check_topology(spec: &Field, context: &Context) {
     let Some(name) = spec.get("clusterDef").text() else { return };
-    let Some(definition) = context.catalog.named("ClusterDefinition", name, None) else {
+    let Some(topologies) = context.objects.topologies(name) else {
         return spec.get("clusterDef").add(context.not_supplied("ClusterDefinition", name));
     };
-    let Some(topology) = topology_of(spec.value(), definition) else {
-        return report_unknown_topology(&spec.get("topology"), definition);
+    let wanted = spec.value()["topology"].as_str().filter(|name| !name.is_empty());
+    let Some(topology) = Topology::choose(topologies, wanted) else {
+        return spec.get("topology").add(Topology::unknown(name, wanted, topologies));
     };
-    for (key, entries_key) in [("componentSpecs", "components"), ("shardings", "shardings")] {
+    for (key, is_sharding) in [("componentSpecs", false), ("shardings", true)] {
         for part in spec.get(key).items() {
             let name = text(&part.value()["name"]);
-            if entry_for(&topology[entries_key], name).is_none() {
-                let known = names(&topology[entries_key]);
-                let problem =
-                    format!("is {}, which topology {} lacks", quoted(name), quoted(text(&topology["name"])));
-                let help =
-                    format!("{}Its {entries_key} are: {}.", did_you_mean(name, &known), listed(&known));
-                part.get("name").report(Code::NOT_IN_TOPOLOGY, &problem, &help);
+            if topology.part(name, is_sharding).is_none() {
+                part.get("name").add(topology.lacks(name, is_sharding));
             }
         }
     }
@@ -108,34 +104,4 @@ fn check_named_definitions(spec: &Field) {
             sharding.report(Code::NO_DEFINITION, &problem, help);
         }
     }
-}
-
-/// The topology that the spec names, or else the definition's default one.
-pub(super) fn topology_of<'d>(spec: &Value, definition: &'d Value) -> Option<&'d Value> {
-    let name = text(&spec["topology"]);
-    let is_chosen = |topology: &&Value| {
-        if name.is_empty() { topology["default"] == true } else { topology["name"] == name }
-    };
-    items(&definition["spec"]["topologies"]).iter().find(is_chosen)
-}
-
-/// A topology's entry for a part. An entry marked `template` stands for every name that starts with its own.
-pub(super) fn entry_for<'t>(entries: &'t Value, name: &str) -> Option<&'t Value> {
-    let covers = |entry: &&Value| {
-        entry["name"] == name || (entry["template"] == true && name.starts_with(text(&entry["name"])))
-    };
-    items(entries).iter().find(covers)
-}
-
-fn report_unknown_topology(field: &Field, definition: &Value) {
-    let (name, known) = (text(field.value()), names(&definition["spec"]["topologies"]));
-    let lacks =
-        if name.is_empty() { "default topology".to_owned() } else { format!("topology {}", quoted(name)) };
-    let message = format!("ClusterDefinition {} has no {lacks}", quoted(name_of(definition)));
-    let help = format!("{}Set `topology` to one of: {}.", did_you_mean(name, &known), listed(&known));
-    field.add(Diagnostic::new(Code::UNKNOWN_TOPOLOGY, message, help));
-}
-
-fn names(list: &Value) -> Vec<&str> {
-    items(list).iter().map(|item| text(&item["name"])).collect()
 }

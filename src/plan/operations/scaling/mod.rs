@@ -195,7 +195,8 @@ fn derive_all<'s>(
     }
     let Some(deciding) = errors.first() else { return Ok(derived) };
     let is_retried = [Code::NOT_ENOUGH_ORDINALS, Code::INVERTED_ORDINAL_RANGE].contains(&deciding.code);
-    if matches!(stage, Stage::Unsent | Stage::Waiting) && !is_retried {
+    if matches!(stage, Stage::Unsent | Stage::Waiting) && !is_retried && context.rules().stores_failed_scales
+    {
         let written: Vec<_> = derived
             .into_iter()
             .zip(written_anyway)

@@ -31,7 +31,11 @@ const SPEC: Rule = mapping! {
     terminationPolicy: one_of(&["DoNotTerminate", "Delete", "WipeOut"]).required().only(V1),
     componentSpecs: by_name(&COMPONENT).not_empty().only(V07),
     componentSpecs: by_name(&COMPONENT).not_empty().at_most(128).also(check_components).only(SINCE_08),
-    shardingSpecs: by_name(&mapping! { name: SHARDING_NAME, shards: SHARDS, template: COMPONENT.required() })
+    shardingSpecs: by_name(&mapping! {
+        name: SHARDING_NAME, shards: SHARDS, template: COMPONENT.required(),
+        // Later releases have these under `shardings`, so here they are dropped rather than unknown.
+        offline: TEXTS.only(SINCE_11), shardTemplates: TEXTS.only(SINCE_11),
+    })
         .not_empty().at_most(128).only(V08 | V09),
     shardings: by_name(&SHARDING).not_empty().at_most(128).only(V1),
     services: list(&CLUSTER_SERVICE).only(SINCE_08),
