@@ -43,6 +43,8 @@ pub(crate) struct Rules {
     pub chooses_shards: bool,
     /// Whether a workload stops moving while it has a pod of a template that is gone.
     pub hangs_on_orphans: bool,
+    /// Whether no claim can be made for a new pod of a template that has a dash in its name.
+    pub misreads_dashed_templates: bool,
     /// Whether a stopped workload keeps its old spec, and is started with it.
     pub freezes_while_stopped: bool,
     /// Whether a definition without a `podManagementPolicy` takes it from its `updateStrategy`.
@@ -125,6 +127,7 @@ const V0_7: Rules = Rules {
     sorts_shards: false,
     chooses_shards: false,
     hangs_on_orphans: false,
+    misreads_dashed_templates: true,
     freezes_while_stopped: false,
     manages_pods_as_it_updates: true,
     retains_when_scaled: false,
@@ -171,6 +174,7 @@ const V1_0_0: Rules = Rules {
     stores_failed_scales: true,
     switchover_names_candidate: false,
     shares_last_resources: false,
+    misreads_dashed_templates: false,
     freezes_while_stopped: true,
     manages_pods_as_it_updates: false,
     retains_when_scaled: true,

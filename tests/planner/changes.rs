@@ -304,7 +304,7 @@ fn a_renamed_component_is_called_out() {
         warnings(&last(&[&running(&named("mysql")), &edit(&named("mysq"))])),
         ["causes-downtime", "replaces-instance"]
     );
-    assert_eq!(warnings(&last(&[&running(&named("mysql")), &edit(&named("proxy"))])), [""; 0]);
+    assert_eq!(warnings(&last(&[&running(&named("mysql")), &edit(&named("proxy"))])), ["causes-downtime"]);
 }
 
 #[test]

@@ -45,8 +45,11 @@ fn disagreement(recording: &Value, plan: &Plan) -> Option<String> {
         return plan.ok.then(|| "it failed, and is accepted".to_owned());
     }
     let may_hang = plan.diagnostics.iter().any(|found| found.code == Code::MAY_NEVER_FINISH);
-    if observed["cameToRest"] == false {
-        return (plan.ok && !may_hang).then(|| "it hung, with no warning".to_owned());
+    // A stopped component takes an edit up only when it is started, which is no hang.
+    if observed["cameToRest"] == false && observed["cluster"] != "Stopped" {
+        // No input shows whether a ServiceAccount exists.
+        let is_named = said().iter().any(|text| text.contains("whether ServiceAccount"));
+        return (plan.ok && !may_hang && !is_named).then(|| "it hung, with no warning".to_owned());
     }
     if !plan.ok {
         return Some(format!("it finished, and is refused: {:?}", said()));
@@ -125,8 +128,11 @@ fn what_finished_is_not_said_to_hang() {
         let (input, options) = input_of(&recording);
         let report = plan(&input, &options);
         let observed = &recording["observed"];
-        // A request that follows the wrong pods can report success early, and a race decides one hang of 1.0.2.
-        let is_open = |message: &str| message.contains("requests ignore") || message.contains("can hang");
+        // A request that follows the wrong pods can report success early, a race decides one hang of 1.0.2,
+        // and a Cluster can be Running while its pods wait to be deleted.
+        let is_open = |message: &str| {
+            ["requests ignore", "can hang", "someone deletes it"].iter().any(|words| message.contains(words))
+        };
         let hang = report
             .all_diagnostics()
             .find(|found| found.code == Code::MAY_NEVER_FINISH && !is_open(&found.message));

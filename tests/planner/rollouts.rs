@@ -197,3 +197,27 @@ fn every_field_of_every_release_has_a_stated_effect() {
         }
     }
 }
+
+#[test]
+fn on_delete_restarts_nothing_and_names_the_pods_that_wait() {
+    let strategy = "instanceUpdateStrategy: {type: OnDelete}";
+    let plan = edited(json!({}), strategy, &format!("{strategy}, {ENV}"), "");
+    assert_eq!((rollout(&plan).as_str(), warnings(&plan)), ("", vec!["may-never-finish"]));
+    assert_eq!(plan.diagnostics[0].instances.len(), 2);
+}
+
+#[test]
+fn an_object_that_new_pods_need_is_named_as_unchecked() {
+    let from = |source: &str| format!("env: [{{name: A, valueFrom: {{{source}}}}}]");
+    for (has, wanted) in [
+        ("serviceAccountName: other".to_owned(), Some("ServiceAccount `other`")),
+        (from("secretKeyRef: {name: keys, key: a}"), Some("Secret `keys`")),
+        (from("configMapKeyRef: {name: tuning, key: a, optional: true}"), None),
+        ("volumes: [{name: v, configMap: {name: tuning}}]".to_owned(), Some("ConfigMap `tuning`")),
+    ] {
+        let new = said(&edited(json!({}), "", &has, ""), Code::UNCHECKED);
+        assert!(wanted.map_or(!new.contains(" exists"), |object| new.contains(object)), "{has}: {new}");
+        let known = edited(json!({}), &has, &format!("{has}, {CPU}"), "");
+        assert!(!said(&known, Code::UNCHECKED).contains(" exists"), "{has}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::engine;
+use super::{engine, references};
 use crate::api::{Behaviour, Component, Quantity, items, keys, text};
 use crate::plan::context::Context;
 use crate::plan::fields::{is_same, keys_of, pod_spec_fields};
@@ -75,6 +75,7 @@ fn or<'v>(stronger: &'v Value, weaker: &'v Value) -> &'v Value {
 pub(super) fn between(context: &Context, before: Layers, after: Layers) -> Vec<Cause> {
     let behaviour = context.definition(after.view).map(|definition| &definition.behaviour);
     let pair = Pair { context, behaviour, before, after };
+    references::doubt_new(context, before, after);
     let mut causes = engine::causes(context, before, after);
     causes.extend(
         pod_spec_fields("spec")

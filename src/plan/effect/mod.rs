@@ -8,6 +8,7 @@ pub(super) mod drawing;
 mod engine;
 mod names;
 mod pods;
+mod references;
 mod resizing;
 mod rollout;
 mod stalls;

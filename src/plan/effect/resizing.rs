@@ -23,20 +23,20 @@ impl Ledger<'_> {
             let layout = &workload.after.layout;
             let (had, has) =
                 (claims(&workload.before.spec, layout, group), claims(&workload.after.spec, layout, group));
-            let is_new_group = workload.specified.ordinals_with_stem(layout.stem(group)).is_empty();
-            if !had.iter().map(|claim| claim.template).eq(has.iter().map(|claim| claim.template))
-                && !is_new_group
-            {
+            if workload.specified.ordinals_with_stem(layout.stem(group)).is_empty() {
+                continue;
+            }
+            if !had.iter().map(|claim| claim.template).eq(has.iter().map(|claim| claim.template)) {
                 self.claims_of(&workload.after.spec, layout, group)?;
             }
             for claim in &has {
                 match had.iter().find(|earlier| earlier.prefix == claim.prefix) {
-                    Some(earlier) if !is_new_group => self.compare(layout, group, earlier.template, claim),
-                    _ => self.add_to_running_pods(group, claim),
+                    Some(earlier) => self.compare(layout, group, earlier.template, claim),
+                    None => self.add_to_running_pods(group, claim),
                 }
             }
             let is_dropped = |earlier: &&GroupClaim| has.iter().all(|claim| claim.prefix != earlier.prefix);
-            if let Some(dropped) = had.iter().find(is_dropped).filter(|_| !is_new_group) {
+            if let Some(dropped) = had.iter().find(is_dropped) {
                 self.ignored = Some(format!(
                     "drops the claim template {}: its claims stay with their data, and a pod is without that data from its next restart",
                     quoted(&dropped.template.name)

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::causes::{self, Cause, Layers, Takes};
-use super::{Action, Stall, Transition, Workload};
+use super::{Action, Names, Stall, Transition, Workload};
 use crate::api::{Behaviour, Direction, MemberStrategy};
 use crate::diagnostic::wording::quoted;
 use crate::instances::{Group, Layout};
@@ -114,11 +114,13 @@ impl Rollout {
         }
         if self.is_due && spec.of_workload("instanceUpdateStrategy")["type"] == "OnDelete" {
             let message = format!(
-                "{} updates a pod only when someone deletes it, so it stays Updating until then",
+                "{} updates a pod only when someone deletes it, so the change waits until then",
                 policies.title
             );
             let help = "Delete the pods one at a time yourself, the leader last, or drop `instanceUpdateStrategy.type: OnDelete`.";
-            self.stall = Some(Stall::new(Direction::Out, message, help));
+            let mut due = Names::default();
+            interrupted.drain(..).for_each(|(pods, ..)| due.add(&pods));
+            self.stall = Some(Stall::new(Direction::Out, message, help).of(due));
         }
         for (pods, how, reason) in interrupted {
             context.budget.spend_pods(pods.len())?;

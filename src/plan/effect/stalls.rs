@@ -11,6 +11,7 @@ use crate::diagnostic::wording::quoted;
 use crate::instances::Layout;
 use crate::plan::Fate;
 use crate::plan::context::Context;
+use crate::validate::{Lookup, definition_of};
 
 /// Something that a change waits for.
 #[derive(Clone)]
@@ -99,7 +100,38 @@ pub(super) fn find(context: &Context, transition: Transition, workload: &Workloa
         .rollout
         .stall
         .clone()
+        .or_else(|| unseen_definition(context, transition))
+        .or_else(|| rules.misreads_dashed_templates.then(|| dashed(context, transition, workload)).flatten())
         .or_else(|| rules.hangs_on_orphans.then(|| orphans(context, transition, workload, pace)).flatten())
+}
+
+/// An input that has definitions, but not the one that the change names, may mean that it is not installed.
+fn unseen_definition(context: &Context, transition: Transition) -> Option<Stall> {
+    let (before, after) =
+        transition.both().filter(|(before, after)| before.definition != after.definition)?;
+    let Lookup::Missing(name) = definition_of(context.objects, after) else { return None };
+    context.definition(before)?;
+    let message = format!(
+        "{} moves to ComponentDefinition {}, which is not in the input; KubeBlocks applies nothing to the Cluster unless it is installed",
+        after.title(),
+        quoted(name)
+    );
+    Some(Stall::new(Direction::Out, message, "Supply that definition, or plan with `--live`."))
+}
+
+/// The claims of a scale-out are made first, from a template name that is cut at its first dash.
+fn dashed(context: &Context, transition: Transition, workload: &Workload) -> Option<Stall> {
+    let is_scale_out = !workload.before.layout.is_empty() && !workload.after.spec.claims.is_empty();
+    let mut groups = workload.created.groups().iter();
+    let group =
+        groups.find(|group| is_scale_out && group.template.contains('-') && !group.ordinals.is_empty())?;
+    let message = format!(
+        "{} cannot add a pod to template {} of {}, because of the dash in its name",
+        context.release_title(),
+        quoted(&group.template),
+        transition.latest.title()
+    );
+    Some(Stall::new(Direction::Out, message, "Add the pods to a template whose name has no dash."))
 }
 
 /// How a workload creates and deletes pods.

@@ -33,6 +33,8 @@ pub(in crate::plan) struct Facts {
     /// Whether any of its Pods was supplied, so that one which was not is missing.
     pub has_supplied_pods: bool,
     pub has_roles: bool,
+    /// The pod that has handed the lead to a successor which is not known.
+    pub stepped_down: Option<String>,
 }
 
 impl Facts {
@@ -123,7 +125,9 @@ impl Facts {
             return false;
         }
         let is_cleared = |(name, pod): &(&String, &PodFacts)| {
-            pods.contains(name) && (pod.role.is_some() || !declares_leader)
+            let has_lesser_role = pod.role.is_some() || !declares_leader;
+            pods.contains(name)
+                && self.stepped_down.as_ref().map_or(has_lesser_role, |former| former == *name)
         };
         (self.pods.iter().filter(is_cleared).count() as i64) < pods.len()
     }

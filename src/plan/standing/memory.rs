@@ -67,10 +67,10 @@ impl Memory {
                 Some(to) => facts.role(to).cloned(),
                 None => facts.pods.values().filter_map(|pod| pod.role.clone()).find(|role| !role.leads),
             };
-            match to {
-                Some(to) => facts.pods.entry(to.clone()).or_default().role = given,
-                None => facts.pods.values_mut().for_each(|pod| pod.role = None),
+            if let Some(to) = to {
+                facts.pods.entry(to.clone()).or_default().role = given;
             }
+            facts.stepped_down = to.is_none().then(|| from.clone());
             facts.pods.entry(from.clone()).or_default().role = lesser;
         }
     }
