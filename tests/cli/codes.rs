@@ -55,7 +55,9 @@ fn every_entry_of_every_file_is_in_the_catalogue() {
             written += input.documents().len();
         }
     }
-    assert_eq!(Catalogue::load().entries().len(), written);
+    // A hazard has its entry beside its check.
+    let hazards = Code::all().filter(|code| code.is_hazard()).count();
+    assert_eq!(Catalogue::load().entries().len(), written + hazards);
 }
 
 #[test]
@@ -72,12 +74,13 @@ fn every_hazard_can_be_denied_and_allowed() {
     for entry in Catalogue::load().entries().iter().filter(|entry| is_hazard_of_accepted_change(entry)) {
         let (folder, code) = (Folder::new().with("sample.yaml", &entry.sample.manifests), entry.code);
         assert_eq!(code.severity(), Severity::Warning);
-        let denied = folder.run(&format!("podplan plan -f sample.yaml --deny {code}"));
+        let run = |flags: &str| folder.run(&format!("{} {flags}", entry.sample.command));
+        let denied = run(&format!("--deny {code}"));
         assert_eq!(denied.status, 1, "{code}");
         assert_contains(&denied.stdout, &format!("error[{code}]"));
         assert_contains(&denied.stdout, "Denied by policy");
-        assert_eq!(folder.run("podplan plan -f sample.yaml --deny warnings").status, 1, "{code}");
-        let allowed = folder.run(&format!("podplan plan -f sample.yaml --allow {code}"));
+        assert_eq!(run("--deny warnings").status, 1, "{code}");
+        let allowed = run(&format!("--allow {code}"));
         assert_eq!((allowed.status, allowed.stdout.contains(code.as_str())), (0, false), "{code}");
     }
 }

@@ -18,6 +18,7 @@ fn a_harmless_plan_is_quiet() {
 Request add-two on Cluster prod/shop
   present state  1-state.yaml:2
   change         2-change.yaml:2
+  release        KubeBlocks 1.0.2, assumed
 
   component mysql: replicas 3 → 5
     + shop-mysql-3            lowest free ordinal

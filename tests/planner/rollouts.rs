@@ -203,7 +203,7 @@ fn on_delete_restarts_nothing_and_names_the_pods_that_wait() {
     let strategy = "instanceUpdateStrategy: {type: OnDelete}";
     let plan = edited(json!({}), strategy, &format!("{strategy}, {ENV}"), "");
     assert_eq!((rollout(&plan).as_str(), warnings(&plan)), ("", vec!["may-never-finish"]));
-    assert_eq!(plan.diagnostics[0].instances.len(), 2);
+    assert_eq!(plan.diagnostics[0].pods.len(), 2);
 }
 
 #[test]

@@ -13,7 +13,7 @@ details: |
 sample:
   component: {}
   run: podplan plan -f sample.yaml --delete demo
-miss: {cluster: {spec: {terminationPolicy: DoNotTerminate}}}
+miss: {edit: {stop: true}, run: podplan plan -f sample.yaml}
 "#
 );
 
