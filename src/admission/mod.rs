@@ -5,6 +5,7 @@
 
 mod acceptance;
 mod edit;
+mod references;
 mod request;
 mod review;
 mod state;
@@ -17,8 +18,9 @@ use crate::{Options, Release};
 use verdict::Examination;
 
 pub use acceptance::ACCEPT_ANNOTATION;
+pub use references::{Gathering, Reference, references};
 pub use review::{MalformedReview, Review, weight_of};
-pub use state::{Reference, State, as_present_state, references};
+pub use state::{State, as_present_state};
 pub use verdict::Verdict;
 
 /// How to decide.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::references::{Gathering, Reference};
 use super::review::name_of;
-use crate::api::{Cluster, Definition, Kind, OpsRequest, Phase, items};
+use crate::api::{Kind, Phase};
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::plan::{Feature, Plan};
 use crate::{Input, Options};
@@ -37,77 +38,6 @@ pub trait State {
     fn shortcomings(&self) -> Vec<Diagnostic> {
         Vec::new()
     }
-}
-
-/// Names one object.
-#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
-#[non_exhaustive]
-pub struct Reference {
-    /// Its kind.
-    pub kind: Kind,
-    /// Its namespace; empty for a definition.
-    pub namespace: String,
-    /// Its name. A Cluster may give a prefix or a pattern for a definition's; an empty one stands for all.
-    pub name: String,
-}
-
-impl Reference {
-    /// Names an object. The namespace is dropped for a definition.
-    pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
-        Self {
-            kind,
-            namespace: if kind.is_cluster_wide() { "" } else { namespace }.to_owned(),
-            name: name.to_owned(),
-        }
-    }
-}
-
-/// The definitions and Backups that an object in `namespace` names.
-pub fn references(object: &Value, namespace: &str) -> Vec<Reference> {
-    let named = |kind, name: &Option<String>| Some(Reference::new(kind, "", name.as_deref()?));
-    let given = |kind, name: &Value| Some(Reference::new(kind, "", name.as_str()?));
-    let mut found = Vec::new();
-    match Kind::of(object) {
-        Some(Kind::Cluster) => {
-            let spec = &object["spec"];
-            found.extend(
-                ["clusterDef", "clusterDefinitionRef"]
-                    .iter()
-                    .filter_map(|key| given(Kind::ClusterDefinition, &spec[key])),
-            );
-            for component in Cluster::read(object, None).components() {
-                found.extend(named(Kind::ComponentDefinition, &component.definition));
-                let sharding = component.sharding.as_ref();
-                found.extend(
-                    sharding.and_then(|sharding| named(Kind::ShardingDefinition, &sharding.definition)),
-                );
-            }
-        }
-        Some(Kind::ClusterDefinition) => {
-            for topology in items(&object["spec"]["topologies"]) {
-                let (components, shardings) = (items(&topology["components"]), items(&topology["shardings"]));
-                found.extend(
-                    components.iter().filter_map(|part| given(Kind::ComponentDefinition, &part["compDef"])),
-                );
-                found.extend(
-                    shardings.iter().filter_map(|part| given(Kind::ShardingDefinition, &part["shardingDef"])),
-                );
-            }
-        }
-        // Any of them may list this definition.
-        Some(Kind::ComponentDefinition) => found.push(Reference::new(Kind::ComponentVersion, "", "")),
-        Some(Kind::ShardingDefinition) => {
-            found.extend(named(Kind::ComponentDefinition, &Definition::read(object).component_definition));
-        }
-        Some(Kind::OpsRequest) => {
-            for backup in OpsRequest::read(object, None).entries.iter().filter_map(|entry| entry.backup()) {
-                let namespace = backup.namespace.as_deref().unwrap_or(namespace);
-                found.push(Reference::new(Kind::Backup, namespace, &backup.name));
-            }
-        }
-        _ => {}
-    }
-    found
 }
 
 /// A stored request as part of the present state, which the planner will not take for a change:
@@ -174,18 +104,12 @@ impl Surroundings {
         objects.extend(volumes.chain(state.of_cluster(Kind::StorageClass, "", "")).collect::<Vec<_>>());
 
         let naming = subjects.iter().copied().chain(requests.iter().map(|request| &**request));
-        let mut wanted: Vec<_> = naming.flat_map(|object| references(object, namespace)).collect();
-        let mut named = BTreeSet::new();
-        let mut searched = BTreeSet::new();
-        while let Some(reference) = wanted.pop() {
-            if searched.contains(&reference.kind) || !named.insert(reference.clone()) {
-                continue;
-            }
+        let mut gathering = Gathering::default();
+        naming.for_each(|object| gathering.follow(object, namespace));
+        while let Some(reference) = gathering.next() {
             let found = match state.get(&reference) {
                 Some(object) => vec![object],
-                // It may be a prefix or a pattern, which the planner resolves.
-                None if reference.namespace.is_empty() => {
-                    searched.insert(reference.kind);
+                None if gathering.widen(&reference) => {
                     objects.retain(|object| Kind::of(object) != Some(reference.kind));
                     state.of_cluster(reference.kind, "", "")
                 }
@@ -196,9 +120,10 @@ impl Surroundings {
                     Vec::new()
                 }
             };
-            wanted.extend(found.iter().flat_map(|object| references(object, namespace)));
+            found.iter().for_each(|object| gathering.follow(object, namespace));
             objects.extend(found);
         }
+        let named = gathering.into_named();
         Self {
             requests,
             named,

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures::future::try_join_all;
-use podplan::admission::{Reference, references};
+use podplan::admission::Gathering;
 use podplan::api::{self, cluster_of, keys, name_of};
 use podplan::diagnostic::wording::quoted;
 use podplan::{Code, Diagnostic};
@@ -118,24 +118,17 @@ impl<'s> Reader<'s> {
     /// Adds the definitions and Backups that are named by `others` or by what has been read.
     pub async fn add_references(&mut self, others: &[&Value]) -> anyhow::Result<()> {
         let served = self.session.served;
-        let mut wanted = Vec::new();
+        let mut gathering = Gathering::default();
         for object in others.iter().copied().chain(&self.objects) {
-            wanted.extend(references(object, self.session.namespace_of(object)));
+            gathering.follow(object, self.session.namespace_of(object));
         }
-        let (mut asked, mut searched) = (BTreeSet::<Reference>::new(), BTreeSet::new());
-        while let Some(reference) = wanted.pop() {
+        while let Some(reference) = gathering.next() {
             let Some(kind) = served.kind(reference.kind) else { continue };
-            if searched.contains(&reference.kind) || !asked.insert(reference.clone()) {
-                continue;
-            }
             let found = match self.get(kind, &reference.namespace, &reference.name).await? {
-                // It may be a prefix or a pattern, which the planner resolves.
-                None if !kind.namespaced && searched.insert(reference.kind) => {
-                    self.list(kind, "", None).await?
-                }
+                None if gathering.widen(&reference) => self.list(kind, "", None).await?,
                 found => found.into_iter().collect(),
             };
-            wanted.extend(found.iter().flat_map(|object| references(object, "")));
+            found.iter().for_each(|object| gathering.follow(object, ""));
             self.keep_all(found);
         }
         Ok(())
