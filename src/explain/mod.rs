@@ -75,9 +75,9 @@ impl Catalogue {
     /// Reads the descriptions that are built in.
     pub fn load() -> Self {
         let mut entries = Vec::new();
-        for hazard in crate::plan::HAZARDS {
-            let input = Input::from_text(hazard.explanation);
-            entries.extend(Entry::read(HAZARDS, hazard.code, input.object(Some(0))));
+        for (code, explanation) in crate::plan::HAZARD_EXPLANATIONS {
+            let input = Input::from_text(*explanation);
+            entries.extend(Entry::read(HAZARDS, *code, input.object(Some(0))));
         }
         for (group, text) in GROUPS {
             let read = |entry: &Value| Entry::read(group, Code::named(entry["code"].as_str()?)?, entry);

@@ -40,10 +40,26 @@
     run: podplan simulate -f sample.yaml
   miss: {request: null}
 
+- code: not-simulated
+  summary: A simulation's timeline leaves out a change, or a part of one.
+  details: |
+    A change that KubeBlocks carries out is played from its plan. Where the plan does not say how it
+    goes or ends, the timeline leaves it out, with the changes that build on it. The message says why.
+  sample:
+    component: {replicas: 3}
+    objects:
+      - apiVersion: operations.kubeblocks.io/v1alpha1
+        kind: OpsRequest
+        metadata: {name: nightly}
+        spec: {clusterName: demo, type: Backup}
+    scale: {scaleOut: {replicaChanges: 1}}
+    run: podplan simulate -f sample.yaml
+  miss: {objects: null}
+
 - code: option-unused
   summary: An option of a simulation had no effect.
   details: |
-    The pod that was to fail is not one that starts, no request was left to cancel at that step,
+    The pod that was to fail is not one that starts, no scale was left to cancel at that step,
     nothing was restored, or the second request is for another Cluster. The timeline is the one
     without that option.
   sample:

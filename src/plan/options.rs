@@ -41,6 +41,12 @@ pub struct Options {
     /// Roughly the bytes that the report may take, instead of 512 MiB.
     #[serde(skip)]
     pub most_bytes: Option<i64>,
+    /// Take a Cluster that needs an operator of the old API as handed over to a later one.
+    #[serde(skip)]
+    pub(crate) is_migrated: bool,
+    /// Put the Cluster that each change asks for in `Plan::wanted`.
+    #[serde(skip)]
+    pub(crate) keeps_wanted: bool,
     /// Go past the refusals that time may lift, and put them in `Plan::lifted`.
     #[serde(skip)]
     pub(crate) is_patient: bool,
@@ -62,7 +68,7 @@ pub enum Feature {
     IgnoreResize,
 }
 
-fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+pub(crate) fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected a name or a list of names")]
     enum Names {

@@ -155,6 +155,9 @@ impl<'a> Sequence<'a> {
         let Some(accepted) = plan.conclude(outcome, doubts, self.policy) else { return };
         plan.unjudged.extend(unjudged.into_iter().flatten());
         let object = self.input.object(change.document());
+        if self.options.keeps_wanted && !is_scale && !matches!(change, Change::Deletion(..)) {
+            plan.wanted = Some(wanted_object(base.as_ref().unwrap_or(standing), &accepted, object));
+        }
         if self.options.pod_map && !matches!(change, Change::Creation(_) | Change::Deletion(..)) {
             let base = base.as_ref().unwrap_or(standing);
             let edited = wanted_object(base, &accepted, object);

@@ -1,6 +1,7 @@
 //! Runs the controller's state machine against a cluster in memory, with virtual time.
 
 mod model;
+mod planned;
 mod recorder;
 mod run;
 mod stage;
@@ -10,12 +11,10 @@ mod workload;
 
 use serde_json::Value;
 
-// For the crash tests, which take the same store and model through faults. Not a stable interface.
 pub use timeline::{
     Actor, PodState, PodUpdate, RequestState, SimulateOptions, Simulation, TimelineEvent, TimelineStep,
 };
-#[doc(hidden)]
-// For this crate's own tests of the reconciler.
+// For the crash tests, which take the same store and model through faults. Not a stable interface.
 #[doc(hidden)]
 pub use {
     model::{Model, Tick, TooLarge},
@@ -30,7 +29,7 @@ use crate::plan::{ChangeKind, Options, Plan, plan};
 use crate::reconcile::{Mode, Settings};
 use model::MAX_PODS;
 use recorder::Recorder;
-use run::{Extras, MAX_STEPS, Move, Run};
+use run::{Extras, MAX_STEPS, Run};
 use stage::Stage;
 
 /// The most changes in one simulation.
@@ -57,8 +56,18 @@ const MAX_CHANGES: usize = 100;
 pub fn simulate(input: &Input, options: &SimulateOptions) -> Simulation {
     let mut settings = Settings::new(Mode::Exclusive);
     (settings.deny, settings.allow) = (options.deny.clone(), options.allow.clone());
-    let (deny, allow) = (settings.denied(), options.allow.clone());
-    let report = plan(input, &Options { deny, allow, release: options.release, ..Options::default() });
+    let planning = Options {
+        deny: settings.denied(),
+        allow: options.allow.clone(),
+        release: options.release,
+        features: options.features.clone(),
+        voters: options.voters.clone(),
+        delete: options.delete.clone(),
+        installed: options.installed.clone(),
+        keeps_wanted: true,
+        ..Options::default()
+    };
+    let report = plan(input, &planning);
     let mut simulation = Simulation { version: 1, diagnostics: report.diagnostics, ..Simulation::default() };
     if input
         .objects()
@@ -97,6 +106,7 @@ pub fn simulate(input: &Input, options: &SimulateOptions) -> Simulation {
         _ => true,
     };
     simulation.ok = !has_errors(&simulation.diagnostics) && !simulation.requests.iter().any(went_wrong);
+    simulation.plans = report.plans;
     simulation
 }
 
@@ -173,26 +183,16 @@ impl<'i> Director<'i> {
             self.second.map(|(request, _)| request).filter(|request| request.cluster == cluster.meta.name);
         let mut requests: Vec<&OpsRequest> = stage.under_way.iter().copied().chain(second).collect();
         let mut components = Vec::new();
-        let mut moves = Vec::new();
         for plan in plans {
-            let written = input.object(plan.document);
             components.extend(plan.components.iter().map(|component| component.name.clone()));
             requests.extend(
                 input.objects().requests().iter().find(|request| request.meta.document == plan.document),
             );
-            match plan.kind {
-                ChangeKind::Request if written["spec"]["type"] == OpsRequest::SCALING => {
-                    moves.push(Move::Submit(written))
-                }
-                ChangeKind::Edit if plan.ok => moves.push(Move::Edit(written)),
-                ChangeKind::Rollback => moves.extend(plan.request.as_deref().map(Move::Cancel)),
-                _ => {}
-            }
         }
         components.extend(
             requests.iter().flat_map(|request| &request.entries).map(|entry| entry.component.clone()),
         );
-        components.sort();
+        components.sort_unstable();
         components.dedup();
 
         let mut initial =
@@ -213,8 +213,18 @@ impl<'i> Director<'i> {
         stage.under_way.iter().for_each(|request| recorder.follow(request.meta.name.clone()));
         recorder.refresh(&stage.store);
         let (settings, takes_second) = (&self.settings, second.is_some());
-        let mut run = Run { stage, model, recorder, settings, extras, takes_second, problem: None };
-        run.play(&moves)?;
+        let mut run = Run {
+            stage,
+            model,
+            recorder,
+            settings,
+            extras,
+            takes_second,
+            problem: None,
+            omissions: Vec::new(),
+        };
+        run.play(plans)?;
+        self.simulation.diagnostics.append(&mut run.omissions);
         for request in run.recorder.unfinished() {
             let why = run.problem.as_ref().unwrap_or(&request.message);
             let message = format!(
@@ -237,7 +247,7 @@ impl<'i> Director<'i> {
         };
         if let Some(step) = extras.cancel_at {
             unused(
-                format!("no request is unfinished after step {step}, so none was cancelled"),
+                format!("no scale is unfinished after step {step}, so none was cancelled"),
                 "Choose an earlier step.",
             );
         }
@@ -263,7 +273,7 @@ impl<'i> Director<'i> {
             .filter(|pod| pods(PodState::Failed).all(|other| other != *pod))
         {
             let help = format!(
-                "{}Only a pod that a change creates can fail.",
+                "{}Only a pod that a change creates or restarts can fail.",
                 did_you_mean(pod, pods(PodState::Starting))
             );
             unused(format!("pod {} never starts, so it does not fail", quoted(pod)), &help);

@@ -12,6 +12,7 @@ use crate::api::object::{field, is_being_deleted, items, label, stamp, text};
 use crate::api::{self, Cluster, Component, InstanceSet, OpsRequest, Shard, WorkloadSpec, keys};
 use crate::diagnostic::wording::counted;
 use crate::instances::{Assignment, Layout, shard_sets};
+use crate::plan::PodRestart;
 use crate::progress::pod_names;
 use crate::reconcile::{Key, Observed, Resource};
 use crate::status::aggregate_phase;
@@ -38,10 +39,12 @@ pub struct Tick {
 /// The workloads of some of one Cluster's components.
 #[derive(Clone, Debug)]
 pub struct Model {
-    /// New pods that crash.
+    /// New or restarted pods that crash.
     pub fail_pods: Vec<String>,
     /// Whether Restores fail.
     pub fail_restore: bool,
+    /// The request whose plan is being played.
+    pub(super) played: Option<String>,
     cluster: Key,
     components: Vec<String>,
     workloads: IndexMap<String, ModelWorkload>,
@@ -67,6 +70,7 @@ impl Model {
         let mut model = Self {
             fail_pods: Vec::new(),
             fail_restore: false,
+            played: None,
             first_generation: store.get(&cluster).unwrap_or_default()["metadata"]["generation"].clone(),
             cluster,
             components: components.clone(),
@@ -94,6 +98,16 @@ impl Model {
     /// Every pod.
     pub fn pods(&self) -> impl Iterator<Item = (&str, PodState)> {
         self.workloads.values().flat_map(|workload| &workload.pods).map(|(pod, state)| (pod.as_str(), *state))
+    }
+
+    pub(super) fn has_pod(&self, name: &str) -> bool {
+        self.workloads.values().any(|workload| workload.pods.contains_key(name))
+    }
+
+    /// Has a pod restart in its wave, once the pods that come and go have done so. False if there is no such pod.
+    pub(super) fn restart(&mut self, pod: &PodRestart) -> bool {
+        let workload = self.workloads.values_mut().find(|workload| workload.pods.contains_key(&pod.name));
+        workload.map(|found| found.restarts.push_back(pod.clone())).is_some()
     }
 
     /// Takes one step; `None` if there is nothing left to do.
@@ -284,7 +298,7 @@ impl Model {
         store.update(&key, &mut |instance_set| workload.publish(instance_set, &now, has_moved));
     }
 
-    /// Moves Restores on, and lets requests of other types succeed. Says what it did.
+    /// Moves Restores on, and lets requests of other types that were under way succeed. Says what it did.
     fn finish_other_work(&self, store: &mut Store) -> String {
         let mut note = String::new();
         let ending = if self.fail_restore { "Failed" } else { "Completed" };
@@ -304,7 +318,12 @@ impl Model {
                 text(&request["status"]["phase"]),
                 "Pending" | "Creating" | "Running" | "Cancelling"
             );
-            if is_unfinished && request["spec"]["type"] != OpsRequest::SCALING && !is_being_deleted(request) {
+            let is_other = request["spec"]["type"] != OpsRequest::SCALING;
+            if is_unfinished
+                && is_other
+                && self.played.as_ref() != Some(&key.name)
+                && !is_being_deleted(request)
+            {
                 note = format!("Request {}, which is not simulated, is taken to succeed.", key.name);
                 moves.push((key.clone(), "Succeed"));
             }

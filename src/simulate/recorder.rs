@@ -58,6 +58,10 @@ impl<'t> Recorder<'t> {
         self.record(store, Actor::User, summary, Vec::new(), &[]);
     }
 
+    pub fn note(&mut self, store: &Store, summary: String) {
+        self.record(store, Actor::Workload, summary, Vec::new(), &[]);
+    }
+
     pub fn workload(&mut self, store: &Store, tick: Tick) {
         let mut sentences = Vec::new();
         for (state, one, many) in [

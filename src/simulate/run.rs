@@ -6,7 +6,10 @@ use serde_json::{Value, json};
 use super::model::{Model, TooLarge};
 use super::recorder::Recorder;
 use super::stage::Stage;
+use super::{PodState, planned};
 use crate::api::object::later;
+use crate::diagnostic::Diagnostic;
+use crate::plan::{ChangeKind, Plan};
 use crate::reconcile::{self, Action, Key, Observed, Resource, Settings, Write};
 
 /// How long a pod takes to start or stop, and a Restore to start or finish.
@@ -16,10 +19,9 @@ pub(super) const MAX_STEPS: u32 = 5_000;
 /// The most pods and objects, summed over all steps. It bounds the time that a simulation takes.
 const MAX_WORK: usize = 3_000_000;
 
-/// Something that the user does.
-pub(super) enum Move<'i> {
+/// Something that the user does to a scale.
+enum Move<'i> {
     Submit(&'i Value),
-    Edit(&'i Value),
     Cancel(&'i str),
 }
 
@@ -41,16 +43,30 @@ pub(super) struct Run<'r, 'i> {
     pub takes_second: bool,
     /// What last kept the controller from going on.
     pub problem: Option<String>,
+    /// What the timeline leaves out.
+    pub omissions: Vec<Diagnostic>,
 }
 
 impl Run<'_, '_> {
     /// Each change follows once the one before has played out, as a plan assumes.
-    pub fn play(&mut self, moves: &[Move]) -> Result<(), TooLarge> {
-        for next in moves {
-            self.make(next)?;
-            self.settle()?;
+    pub fn play(&mut self, plans: &[&Plan]) -> Result<(), TooLarge> {
+        let mut is_cut_short = false;
+        for plan in plans {
+            if is_cut_short {
+                self.omissions.push(planned::not_simulated(plan, "", "it follows a change that is left out"));
+            } else if planned::is_scale(plan) {
+                self.make(&match (plan.kind, &plan.request) {
+                    (ChangeKind::Rollback, Some(name)) => Move::Cancel(name),
+                    _ => Move::Submit(self.stage.input.object(plan.document)),
+                })?;
+                self.settle()?;
+            } else if planned::is_unjudged(plan) {
+                self.omissions.push(planned::not_simulated(plan, "", "podplan does not know what it does"));
+            } else if plan.ok {
+                is_cut_short = !self.play_plan(plan)?;
+            }
         }
-        self.settle()?;
+        self.finish_requests()?;
         if let Some(second) = self.extras.second.take_if(|_| self.takes_second) {
             self.make(&Move::Submit(second))?;
             self.settle()?;
@@ -59,20 +75,95 @@ impl Run<'_, '_> {
         Ok(())
     }
 
+    /// Lets the requests that were under way come to their end.
+    fn finish_requests(&mut self) -> Result<(), TooLarge> {
+        let is_busy = self.recorder.unfinished().next().is_some();
+        if is_busy { self.settle() } else { Ok(()) }
+    }
+
+    /// Plays a change that KubeBlocks carries out, and says whether that could be done.
+    fn play_plan(&mut self, plan: &Plan) -> Result<bool, TooLarge> {
+        if plan.kind == ChangeKind::Request && plan.aborts.is_empty() {
+            self.finish_requests()?;
+        }
+        let key = self.stage.cluster.clone();
+        let cluster = self.stage.store.get(&key).unwrap_or_default();
+        if let Some(why) = planned::obstacle(plan, &cluster, &self.model) {
+            self.omissions.push(planned::not_simulated(plan, "", why));
+            return Ok(false);
+        }
+        self.announce(plan)?;
+        if let Some(mut wanted) = plan.wanted.clone() {
+            self.stage.resolve_definitions(&mut wanted);
+            self.stage.store.update(&key, &mut |cluster| cluster["spec"] = wanted["spec"].clone());
+        }
+        for sentence in planned::side_effects(plan) {
+            self.recorder.note(&self.stage.store, sentence);
+        }
+        let restarts = plan.components.iter().flat_map(|component| &component.restart);
+        if (restarts.filter(|pod| self.model.restart(pod)).count() as i64) < plan.totals.pods_restarted {
+            let why = "their pods are not known by name";
+            self.omissions.push(planned::not_simulated(plan, "restarts of ", why));
+        }
+        let had_failures = self.failures();
+        self.settle()?;
+        if let Some(name) = self.model.played.take() {
+            let (phase, message) = match plan.kind {
+                _ if self.failures() > had_failures => ("Failed", "A pod keeps crashing."),
+                ChangeKind::Rollback => ("Cancelled", "Its rollback went as planned."),
+                _ => ("Succeed", "It went as planned."),
+            };
+            self.report(&name, phase, message);
+        }
+        if plan.kind == ChangeKind::Delete {
+            self.recorder.note(&self.stage.store, planned::remains(plan));
+        }
+        Ok(true)
+    }
+
+    /// The user's step, and a request's start.
+    fn announce(&mut self, plan: &Plan) -> Result<(), TooLarge> {
+        let cluster = self.stage.cluster.clone();
+        let summary = match (plan.kind, &plan.request) {
+            (ChangeKind::Rollback, Some(name)) => {
+                self.model.played = Some(name.clone());
+                format!("Request {name} is asked to cancel.")
+            }
+            (ChangeKind::Request, _) => {
+                let name = self.stage.submit(self.stage.input.object(plan.document));
+                self.recorder.follow(name.clone());
+                format!("Request {} is submitted.", self.model.played.insert(name))
+            }
+            (ChangeKind::Delete, _) => {
+                self.stage.store.patch(&cluster, &json!({"spec": null, "status": {"phase": "Deleting"}}));
+                format!("Cluster {} is deleted.", cluster.name)
+            }
+            _ => format!("Cluster {} is edited.", cluster.name),
+        };
+        self.recorder.user(&self.stage.store, summary);
+        if let Some(name) = self.model.played.clone() {
+            let phase = if plan.kind == ChangeKind::Rollback { "Cancelling" } else { "Running" };
+            self.report(&name, phase, "KubeBlocks carries it out.");
+        }
+        self.after_step()
+    }
+
+    fn report(&mut self, request: &str, phase: &str, message: &str) {
+        let status = json!({"status": {"phase": phase, "conditions": [{"message": message}]}});
+        self.stage.store.patch(&self.stage.key(Resource::OpsRequest, request), &status);
+        self.recorder.note(&self.stage.store, format!("Request {request} is {phase}."));
+    }
+
+    fn failures(&self) -> usize {
+        self.model.pods().filter(|(_, state)| *state == PodState::Failed).count()
+    }
+
     fn make(&mut self, next: &Move) -> Result<(), TooLarge> {
         let summary = match *next {
             Move::Submit(request) => {
                 let name = self.stage.submit(request);
                 self.recorder.follow(name.clone());
                 format!("Request {name} is submitted.")
-            }
-            Move::Edit(edited) => {
-                let mut edited = edited.clone();
-                self.stage.resolve_definitions(&mut edited);
-                self.stage
-                    .store
-                    .update(&self.stage.cluster, &mut |cluster| cluster["spec"] = edited["spec"].clone());
-                format!("Cluster {} is edited.", self.stage.cluster.name)
             }
             Move::Cancel(name) => {
                 let key = self.stage.key(Resource::OpsRequest, name);
@@ -89,6 +180,10 @@ impl Run<'_, '_> {
         self.extras.work += self.model.size() + self.stage.store.objects.len();
         if self.recorder.steps() >= MAX_STEPS || self.extras.work > MAX_WORK {
             return Err(TooLarge);
+        }
+        // A plan does not say what a cancel or another request would do midway.
+        if self.model.played.is_some() {
+            return Ok(());
         }
         let step = self.recorder.steps().saturating_sub(1);
         let oldest = self.recorder.unfinished().next().map(|request| request.name.clone());

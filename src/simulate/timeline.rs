@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
+use crate::plan::{Feature, Plan};
 
 /// What goes wrong, or happens besides, in a simulation.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -10,11 +11,11 @@ use crate::diagnostic::Diagnostic;
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SimulateOptions {
-    /// New pods that crash instead of becoming ready, by name.
+    /// New or restarted pods that crash instead of becoming ready, by name.
     pub fail_pods: Vec<String>,
     /// Whether restores from a Backup fail.
     pub fail_restore: bool,
-    /// Cancel the oldest unfinished request right after the step of this number.
+    /// Cancel the oldest unfinished scale right after the step of this number.
     pub cancel_at: Option<u32>,
     /// Another request, as YAML or JSON, submitted while the first is under way.
     pub second: Option<String>,
@@ -27,6 +28,17 @@ pub struct SimulateOptions {
     /// The release of KubeBlocks that the changes are planned for, such as `1.0`, `0.9.5` or `main`.
     #[cfg_attr(feature = "wasm", tsify(type = "string"))]
     pub release: Option<crate::Release>,
+    /// Settings of the operator that are off by default.
+    pub features: Vec<Feature>,
+    /// Components whose pods all vote, where their definitions do not say so.
+    pub voters: Vec<String>,
+    /// Clusters to delete after every other change: `NAME` or `NAMESPACE/NAME`.
+    #[serde(deserialize_with = "crate::plan::one_or_more")]
+    #[cfg_attr(feature = "wasm", tsify(type = "string | string[]"))]
+    pub delete: Vec<String>,
+    /// The releases of the operators that were found in a live cluster. `release` overrides them.
+    #[serde(skip)]
+    pub installed: Vec<crate::Release>,
 }
 
 /// What happened when the changes were carried out.
@@ -41,6 +53,8 @@ pub struct Simulation {
     pub ok: bool,
     /// Faults of the input and the options, and what the simulation had to assume.
     pub diagnostics: Vec<Diagnostic>,
+    /// The plan of each change, played or not.
+    pub plans: Vec<Plan>,
     /// The steps, in order.
     pub timeline: Vec<TimelineStep>,
     /// How each request ended.
@@ -83,7 +97,7 @@ pub enum Actor {
     User,
     /// The state machine of `podplan controller`.
     Controller,
-    /// The model of the controllers that make pods and restore volumes.
+    /// The model of KubeBlocks' controllers, which make pods, restore volumes and carry out all but scales.
     Workload,
 }
 

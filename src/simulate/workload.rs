@@ -1,11 +1,14 @@
 //! The simulated pods of one component or shard, and the InstanceSet status that tells of them.
 
+use std::collections::VecDeque;
+
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::PodState;
 use crate::api::object::{field, mapping};
 use crate::instances::{Assignment, Layout};
+use crate::plan::{How, PodRestart};
 
 /// Up to this many pods move one at a time, which is easier to follow. More move together.
 const MOST_MOVED_SINGLY: usize = 4;
@@ -19,13 +22,18 @@ pub(super) struct ModelWorkload {
     /// For flat ordinals.
     pub assignment: Option<Assignment>,
     pub failing_since: Option<String>,
+    /// The pods that are still to restart, in the order of their waves.
+    pub restarts: VecDeque<PodRestart>,
+    /// The pods that have gone down to be made again.
+    pub returning: Vec<String>,
 }
 
 impl ModelWorkload {
     /// Takes one step towards the wanted pods, and returns those that changed.
     pub fn advance(&mut self, wanted: &Layout, fail_pods: &[String]) -> Vec<(String, PodState)> {
-        let mut changes = Vec::new();
-        for (pod, state) in &self.pods {
+        let mut changes: Vec<_> = self.returning.drain(..).map(|pod| (pod, PodState::Starting)).collect();
+        let waits = changes.is_empty();
+        for (pod, state) in self.pods.iter().filter(|_| waits) {
             let next = match state {
                 PodState::Terminating => PodState::Absent,
                 PodState::Starting if !wanted.contains(pod) => PodState::Terminating,
@@ -45,6 +53,9 @@ impl ModelWorkload {
                 changes.truncate(1);
             }
         }
+        if changes.is_empty() {
+            changes = self.next_wave();
+        }
         for (pod, state) in &changes {
             self.pods.insert(pod.clone(), *state);
             if *state == PodState::Absent {
@@ -52,6 +63,21 @@ impl ModelWorkload {
             }
         }
         self.pods.retain(|_, state| *state != PodState::Absent);
+        changes
+    }
+
+    /// A rollout goes no further than a pod that fails.
+    fn next_wave(&mut self) -> Vec<(String, PodState)> {
+        if self.settled_phase() == "Failed" {
+            self.restarts.clear();
+        }
+        let wave = self.restarts.front().map(|pod| pod.wave);
+        let mut changes = Vec::new();
+        while let Some(pod) = self.restarts.pop_front_if(|pod| Some(pod.wave) == wave) {
+            let is_recreated = pod.how == How::Recreate;
+            self.returning.extend(is_recreated.then(|| pod.name.clone()));
+            changes.push((pod.name, if is_recreated { PodState::Terminating } else { PodState::Starting }));
+        }
         changes
     }
 

@@ -4,5 +4,6 @@ codes! {
     BACKUP_NAMESPACE_NOT_ALLOWED = Error "backup-namespace-not-allowed",
     SIMULATION_TOO_LARGE = Error "simulation-too-large",
     REQUEST_STALLS = Error "request-stalls",
+    NOT_SIMULATED = Warning "not-simulated",
     OPTION_UNUSED = Warning "option-unused",
 }

@@ -6,10 +6,8 @@ pub(super) use self::subject::{Assessment, Cause, Origin, Revision, Subject};
 use super::effect::Names;
 use crate::diagnostic::{Code, Diagnostic};
 
-pub(crate) struct Hazard {
-    pub code: Code,
-    /// Its entry of the catalogue of codes, in YAML.
-    pub explanation: &'static str,
+pub(super) struct Hazard {
+    code: Code,
     check: Option<fn(&Assessment, &mut Vec<Diagnostic>)>,
 }
 
@@ -26,15 +24,17 @@ macro_rules! hazard {
             #[doc = concat!("`", $name, "`")]
             pub const $constant: Self = Self::hazard($name);
         }
-        pub(super) const HAZARD: super::Hazard =
-            super::Hazard { code: Code::$constant, explanation: $explanation, check: $check };
+        pub(super) const HAZARD: super::Hazard = super::Hazard { code: Code::$constant, check: $check };
+        pub(super) const EXPLANATION: &str = $explanation;
     };
 }
 
 macro_rules! gravest_first {
     ($($file:ident,)*) => {
-        pub(crate) const HAZARDS: &[Hazard] = &[$($file::HAZARD),*];
+        const HAZARDS: &[Hazard] = &[$($file::HAZARD),*];
         pub(crate) const HAZARD_CODES: &[Code] = &[$($file::HAZARD.code),*];
+        /// Their entries of the catalogue, in YAML. Listed apart, so that a build that only plans omits them.
+        pub(crate) const HAZARD_EXPLANATIONS: &[(Code, &str)] = &[$(($file::HAZARD.code, $file::EXPLANATION)),*];
     };
 }
 

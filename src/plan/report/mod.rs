@@ -120,6 +120,9 @@ pub struct Plan {
     /// Whether KubeBlocks would not carry it out, as against a policy denying it.
     #[serde(skip)]
     pub(crate) is_refused: bool,
+    /// With `keeps_wanted`, the Cluster that a change other than a scale or a deletion asks for.
+    #[serde(skip)]
+    pub(crate) wanted: Option<serde_json::Value>,
     /// At admission, the refusals that time may lift, which the plan has gone past.
     #[serde(skip)]
     pub(crate) lifted: Vec<Diagnostic>,

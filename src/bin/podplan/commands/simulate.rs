@@ -25,13 +25,16 @@ pub struct Args {
     source: SourceArgs,
     #[command(flatten)]
     output: OutputArgs<PlainFormat>,
-    /// Let this new pod crash instead of becoming ready; repeat it for more
+    /// Delete this Cluster, after any other change
+    #[arg(long, value_name = "CLUSTER")]
+    delete: Vec<String>,
+    /// Let this new or restarted pod crash instead of becoming ready; repeat it for more
     #[arg(long, value_name = "POD", value_delimiter = ',')]
     fail_pod: Vec<String>,
     /// Let restores from a Backup fail
     #[arg(long)]
     fail_restore: bool,
-    /// Cancel the oldest unfinished request right after this step
+    /// Cancel the oldest unfinished scale right after this step
     #[arg(long, value_name = "STEP")]
     cancel_at: Option<u32>,
     /// Submit the request in this file as soon as the first is Running
@@ -45,12 +48,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let read = args.source.read();
+    let read = args.source.read_with(&args.delete);
     let mut options = SimulateOptions::default();
+    (options.delete, options.installed) = (args.delete, read.installed);
+    (options.features, options.voters) = ([args.policy.features, read.features].concat(), args.policy.voters);
     (options.fail_pods, options.fail_restore) = (args.fail_pod, args.fail_restore);
     (options.cancel_at, options.second_at) = (args.cancel_at, args.second_at);
     (options.deny, options.allow) = (args.policy.deny, args.policy.allow);
-    options.release = args.policy.release.or(read.release());
+    options.release = args.policy.release;
     let mut input = read.input;
     if let Some(path) = args.second {
         let second = FileArgs::of(vec![path]).read();
