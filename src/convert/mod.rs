@@ -21,6 +21,9 @@ use crate::plan::{self, ChangeKind, ComponentPlan, Counts, Plan};
 pub struct ConvertOptions {
     /// Count every total from the present state, instead of from the result of the changes before it.
     pub each: bool,
+    /// The release of KubeBlocks that is to run the new form, such as `1.0` or `main`.
+    #[cfg_attr(feature = "wasm", tsify(type = "string"))]
+    pub release: Option<crate::Release>,
 }
 
 /// The input's requests in today's form.
@@ -76,7 +79,8 @@ pub struct ConvertedRequest {
 /// assert_eq!(converted["spec"]["horizontalScaling"][0]["scaleOut"]["replicaChanges"], 2);
 /// ```
 pub fn convert(input: &Input, options: &ConvertOptions) -> Conversion {
-    let plan_options = plan::Options { each: options.each, ..plan::Options::default() };
+    let plan_options =
+        plan::Options { each: options.each, release: options.release, ..plan::Options::default() };
     let original = plan::plan(input, &plan_options);
     let mut diagnostics = original.diagnostics;
     diagnostics.retain(|diagnostic| diagnostic.code != Code::NOTHING_TO_PLAN);
@@ -84,6 +88,9 @@ pub fn convert(input: &Input, options: &ConvertOptions) -> Conversion {
     let mut rewritten = Vec::new();
     for (index, plan) in original.plans.iter().enumerate() {
         let (ChangeKind::Request, Some(document)) = (plan.kind, plan.document) else { continue };
+        if !OpsRequest::read(input.object(plan.document), None).is_scaling {
+            continue;
+        }
         let earlier = if options.each { &[] } else { &original.plans[..index] };
         diagnostics.extend(plan.diagnostics.iter().filter(|found| outlives_conversion(found)).cloned());
         let request = rewrite_request(input, document, plan, earlier, &mut diagnostics);
@@ -94,7 +101,7 @@ pub fn convert(input: &Input, options: &ConvertOptions) -> Conversion {
     }
 
     let mut requests = Vec::new();
-    let new_plans = replan(input, &rewritten, &plan_options);
+    let new_plans = replan(input, &rewritten, &plan::Options { is_migrated: true, ..plan_options });
     for (index, document, request) in rewritten {
         let Some(new_plan) = new_plans.get(index) else { continue };
         match difference(&original.plans[index], new_plan, &request.name) {

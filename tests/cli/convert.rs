@@ -6,7 +6,9 @@ use crate::run::{CLUSTER, Folder, assert_contains, items, request};
 
 fn legacy(text: &str) -> String {
     let api = "apps.kubeblocks.io/v1alpha1\n";
-    text.replace("apps.kubeblocks.io/v1\n", api).replace("operations.kubeblocks.io/v1alpha1\n", api)
+    text.replace("apps.kubeblocks.io/v1\n", api)
+        .replace("operations.kubeblocks.io/v1alpha1\n", api)
+        .replace("clusterName:", "clusterRef:")
 }
 
 fn legacy_folder(entry: &str) -> Folder {
@@ -199,4 +201,25 @@ fn a_hazard_that_only_the_new_form_has_is_reported() {
     let in_both = legacy_folder("replicasToDelete: 0, onlineInstancesToOffline: [pod-1]");
     assert!(in_both.run("podplan plan -f . -o json").codes().contains(&"replaces-instance".to_owned()));
     assert!(!in_both.run("podplan convert -f . -o json").codes().contains(&"replaces-instance".to_owned()));
+}
+
+#[test]
+fn requests_of_other_types_are_passed_over() {
+    let restart =
+        "{apiVersion: operations.kubeblocks.io/v1alpha1, kind: OpsRequest, metadata: {name: bounce},
+        spec: {clusterName: demo, type: Restart, restart: [{componentName: missing}]}}";
+    let folder = Folder::scaling("replicasToAdd: 1").with("restart.yaml", restart);
+    assert_eq!(entries(&folder, ""), [json!({"scaleOut": {"replicaChanges": 1}})]);
+}
+
+#[test]
+fn the_new_form_is_planned_for_the_release_that_is_to_run_it() {
+    let folder = legacy_folder("scaleOut: {newInstances: [{name: east}]}");
+    let warns = |flags| {
+        folder.run(&format!("podplan convert -f . {flags}")).stderr.contains("never starts the request")
+    };
+    assert_eq!(
+        ["", "--release 0.9", "--release 1.0", "--release main"].map(warns),
+        [true, true, true, false]
+    );
 }

@@ -10,6 +10,10 @@ use crate::validate::schema::assumed_release;
 /// `objects` are the Cluster and every change to it.
 pub(in crate::plan) fn choose(options: &Options, cluster: &Cluster, objects: &[&Value]) -> PlannedRelease {
     let found = |name, source| PlannedRelease { name, source };
+    if options.is_migrated && cluster.needs_old_operator {
+        let later = options.release.filter(|release| !release.rules().serves_old_api);
+        return found(later.unwrap_or(Release::NEWEST_STABLE), ReleaseSource::Assumed);
+    }
     let can_run = |release: &Release| release.can_run(cluster);
     if let Some(release) = options.release.filter(can_run) {
         return found(release, ReleaseSource::Option);

@@ -17,6 +17,9 @@ pub struct Args {
     /// Count every total from the present state, not from the result of the changes before it
     #[arg(long)]
     each: bool,
+    /// The release of KubeBlocks that is to run the new form, such as 1.0 or main
+    #[arg(long, value_name = "RELEASE")]
+    release: Option<podplan::Release>,
     #[command(flatten)]
     output: OutputArgs<PlainFormat>,
 }
@@ -24,7 +27,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = args.source.read().input;
     let mut options = ConvertOptions::default();
-    options.each = args.each;
+    (options.each, options.release) = (args.each, args.release);
     let conversion = convert(&input, &options);
     match args.output.format {
         PlainFormat::Json => output::print_json(&conversion)?,
