@@ -57,8 +57,10 @@ impl Quantity {
     /// For people: the canonical form if that is short, or else one decimal place, as in `2.2Gi`.
     pub fn rounded(self) -> String {
         let exact = self.to_string();
+        // Kubernetes writes 2.2Gi in thousandths, and nothing but bytes comes in such numbers.
+        let is_binary = self.is_binary || (self.nanos % NANO != 0 && self.nanos.abs() >= NANO << 20);
         let (base, suffixes) =
-            if self.is_binary { (1024, &BINARY_SUFFIXES[..]) } else { (1000, &DECIMAL_SUFFIXES[4..]) };
+            if is_binary { (1024, &BINARY_SUFFIXES[..]) } else { (1000, &DECIMAL_SUFFIXES[4..]) };
         let (mut amount, mut suffix) = (self.nanos as f64 / NANO as f64, "");
         for larger in suffixes {
             if amount.abs() >= f64::from(base) {

@@ -56,6 +56,8 @@ pub struct Redacted {
     pub diagnostics: Vec<Diagnostic>,
     /// The kept objects, as YAML documents.
     pub text: String,
+    /// The same documents, one for each of `kept`.
+    pub documents: Vec<String>,
     /// `Kind/name` of each object that `text` holds a part of.
     pub kept: Vec<String>,
     /// `Kind/name` of each object that was left out whole.
@@ -84,6 +86,7 @@ pub fn redact(input: &Input) -> Redacted {
         clusters.entry(name_of(whole)).or_default().push((*whole, kept));
     }
     clusters.into_values().for_each(mark);
-    redacted.text = objects.iter().map(|(_, kept)| to_yaml(kept)).collect::<Vec<_>>().join("---\n");
+    redacted.documents = objects.iter().map(|(_, kept)| to_yaml(kept)).collect();
+    redacted.text = redacted.documents.join("---\n");
     redacted
 }

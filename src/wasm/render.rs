@@ -2,6 +2,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::boundary::{read_arguments, write};
+use crate::api::Quantity;
 use crate::diagnostic::Diagnostic;
 
 /// A plan as a pull-request comment.
@@ -31,4 +32,11 @@ pub fn render_markdown(
         diagnostics: report.all_diagnostics().cloned().collect(),
         markdown: crate::render::markdown(&report),
     })
+}
+
+/// Writes a quantity for people, as a plan's text does: `2.2Gi` for `2362232012800m`. Other text stays as it is.
+#[wasm_bindgen(js_name = formatQuantity)]
+pub fn format_quantity(#[wasm_bindgen(unchecked_param_type = "string")] quantity: &JsValue) -> String {
+    let text = quantity.as_string().unwrap_or_default();
+    Quantity::parse(&text).map_or(text, Quantity::rounded)
 }

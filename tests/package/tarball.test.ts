@@ -21,6 +21,14 @@ export const line: number | undefined = report.diagnostics[0]?.source?.line;
 export const request: string | null | undefined = report.plans[0]?.request;
 export const known: IsAny<ReturnType<typeof podplan.plan>> = false;
 export const ready: Promise<void> = podplan.init();
+const [planned] = podplan.plan("", { release: "1.0", features: ["in-place-resize"], voters: ["db"], delete: "shop" }).plans;
+export const wave: number | undefined = planned?.components[0]?.restart[0]?.wave;
+export const size: string = podplan.formatQuantity(planned?.components[0]?.volumes.resize[0]?.to ?? "0");
+export const release: string | undefined = planned?.release.name;
+export const effect: podplan.FieldEffect | undefined = planned?.changed[0]?.effect;
+export const played: podplan.Plan[] = podplan.simulate("", { release: "main", delete: ["shop"] }).plans;
+podplan.suggest("", { replicas: 2, release: "0.9" });
+podplan.convert("", { release: "1.0" });
 // @ts-expect-error a number is no input
 podplan.plan(3);
 // @ts-expect-error a misspelt option

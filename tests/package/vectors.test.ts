@@ -26,10 +26,10 @@ function asExpected({ ok, diagnostics, aborts, components }, expect) {
 const withoutPositions = (report) =>
   JSON.parse(JSON.stringify(report, (key, value) => (key === "source" || key === "clusterSource" ? undefined : value)));
 
-test("all 1,500 vectors give their expected plan from plain objects", () => {
+test("all 1,500 vectors give their expected plan for main from plain objects", () => {
   assert.equal(cases.length, 1500);
   for (const { id, objects, expect } of cases) {
-    assert.deepEqual({ id, ...asExpected(plan(objects).plans.at(-1), expect) }, { id, ...expect });
+    assert.deepEqual({ id, ...asExpected(plan(objects, { release: "main" }).plans.at(-1), expect) }, { id, ...expect });
   }
 });
 

@@ -23,11 +23,12 @@ pageTest("every example shows the pods and hazards that the package gives", asyn
     const [expected] = plan([state, change]).plans;
     const names = (list) =>
       expected.components.flatMap((component) => component[list].map(({ name }) => name)).sort();
-    assert.ok(names("create").length + names("delete").length > 0, folder);
+    assert.ok(names("create").length + names("delete").length + names("restart").length > 0, folder);
     assert.equal(await workbench.text("Change"), change);
     assert.match(await workbench.verdict(), /^Accepted/);
     assert.deepEqual((await workbench.pods("created")).sort(), names("create"), folder);
     assert.deepEqual((await workbench.pods("deleted")).sort(), names("delete"), folder);
+    assert.deepEqual((await workbench.pods("restarted")).sort(), names("restart"), folder);
     const hazards = expected.diagnostics
       .filter(({ severity }) => severity === "warning")
       .map(({ code }) => code);

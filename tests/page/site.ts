@@ -14,6 +14,7 @@ export const EXAMPLES = {
   "offline-pod": "Offline a middle pod",
   "mixed-templates": "Mixed templates",
   "lose-primary": "Losing the primary",
+  "rolling-restart": "A rolling restart",
   "sharded-redis": "Sharded Redis",
   "flat-ordinals": "Flat ordinals",
   "gitops-edit": "A GitOps edit",

@@ -5,7 +5,7 @@ import { KubectlDialog } from "./editor/kubectl-dialog.tsx";
 import { EditorPane } from "./editor/pane.tsx";
 import { Header } from "./header.tsx";
 import { PodMap } from "./map/pod-map.tsx";
-import { Consequences } from "./result/disks.tsx";
+import { Consequences } from "./result/consequences.tsx";
 import { Findings } from "./result/findings.tsx";
 import { scenesOf } from "./result/scene.ts";
 import { SceneTabs } from "./result/scene-tabs.tsx";

@@ -1,13 +1,18 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { Prose } from "../ui/words.tsx";
-import { disksOf, type PlanIndex, type Pod } from "./pods.ts";
+import { describeRestart, disksOf, type PlanIndex, type Pod, shownFate } from "./pods.ts";
 import { Condition, FATE_ICONS, readiness } from "./tile.tsx";
 import type { MapView } from "./view.ts";
 
 /** The planner's reason or, for a pod that it cannot name, what the map shows. */
-function explain({ name, fate, workload }: Pod, index: PlanIndex): string {
-  if (fate === "kept") return "It stays as it is.";
+function explain({ name, fate, workload, component }: Pod, index: PlanIndex): string {
+  const restart = index.restarts.get(name);
+  if (restart) return `It keeps its name and restarts: ${describeRestart(restart)}.`;
+  if (fate === "kept")
+    return !workload.named && index.withUnnamedRestarts.has(component.name)
+      ? "Pods of these shards restart. Add the shards' Components to the present state to see which."
+      : "It stays, and no restart is planned for it.";
   if (fate === "offline") return "Its name is in `offlineInstances`, so no pod has it.";
   const verb = fate === "created" ? "comes" : "goes";
   const reason = index.reasons.get(name);
@@ -25,6 +30,7 @@ export function Inspector({ pod, view }: { pod: Pod; view: MapView }) {
   const observed = pod.workload.observed.find(({ name }) => name === pod.name);
   const hazards = index.diagnostics.filter(({ pods }) => pods.includes(pod.name));
   const disks = disksOf(pod, index);
+  const shown = shownFate(pod, index);
   const tile = () => panel.current?.parentElement?.querySelector<HTMLElement>('.tile[aria-pressed="true"]');
 
   useLayoutEffect(() => void tile()?.scrollIntoView({ block: "nearest" }), [pod.name]);
@@ -39,9 +45,9 @@ export function Inspector({ pod, view }: { pod: Pod; view: MapView }) {
     <section ref={panel} class="inspector" aria-label="Selected pod">
       <div class="inspector-head">
         <h4 class="name">{pod.name}</h4>
-        <span class={`badge fate-${pod.fate}`}>
-          <Icon name={FATE_ICONS[pod.fate]} />
-          {pod.fate}
+        <span class={`badge fate-${shown}`}>
+          <Icon name={FATE_ICONS[shown]} />
+          {shown}
         </span>
         <IconButton
           icon="close"
@@ -94,7 +100,7 @@ export function Inspector({ pod, view }: { pod: Pod; view: MapView }) {
             {label}
           </button>
         ))}
-        {playback.isAvailable && pod.fate === "created" && pod.workload.named && (
+        {playback.isAvailable && (shown === "created" || shown === "restarted") && pod.workload.named && (
           <button
             type="button"
             class="button"

@@ -65,7 +65,7 @@ export function PodMap({ scene: { plan }, map, isStale, scaler, playback }: PodM
             Stale
           </span>
         )}
-        {!isStale && plan && !plan.map && <span class="badge">Unchanged</span>}
+        {!isStale && plan?.ok === false && <span class="badge">Unchanged</span>}
         <FindPod map={map} onFound={select} />
       </div>
       <div class={isStale ? "canvas stale" : "canvas"} onKeyDown={onKeyDown}>

@@ -1,5 +1,6 @@
-import type { ClusterMap, ComponentMap, Fate, GroupMap, Plan, WorkloadMap } from "podplan";
-import { CLAIM_FATES } from "../result/disks.tsx";
+import type { ClusterMap, ComponentMap, Fate, GroupMap, Plan, PodRestart, WorkloadMap } from "podplan";
+import { claimsOf } from "../result/consequences.tsx";
+import { formatSize } from "../ui/words.tsx";
 
 export type FateCounts = Record<Fate, number>;
 
@@ -55,26 +56,36 @@ export function findPod(map: ClusterMap, id: string): Pod | undefined {
   return undefined;
 }
 
+/** `wave 2, recreated for resources`. */
+export const describeRestart = ({ wave, how, reason }: PodRestart): string =>
+  `wave ${wave}, ${how === "recreate" ? "recreated" : "in place"} for ${reason}`;
+
 /** What a plan says about single pods and claims, by name. */
 export function indexPlan(plan: Plan | undefined) {
   const reasons = new Map<string, string>();
-  const claimFates = new Map<string, string>();
+  const restarts = new Map<string, PodRestart>();
+  const withUnnamedRestarts = new Set<string>();
+  const claimFates = new Map(claimsOf(plan).map(({ name, word }) => [name, word]));
   for (const component of plan?.components ?? []) {
     for (const { name, why } of [...component.create, ...component.delete]) reasons.set(name, why);
-    for (const { list, word } of CLAIM_FATES) {
-      for (const { name } of component.volumes[list]) claimFates.set(name, word);
-    }
+    for (const pod of component.restart) restarts.set(pod.name, pod);
+    if (component.totals.podsRestarted > component.restart.length) withUnnamedRestarts.add(component.name);
   }
   const diagnostics = plan?.diagnostics.filter(({ severity }) => severity !== "note") ?? [];
-  return { reasons, claimFates, diagnostics, flagged: new Set(diagnostics.flatMap(({ pods }) => pods)) };
+  const flagged = new Set(diagnostics.flatMap(({ pods }) => pods));
+  return { reasons, restarts, withUnnamedRestarts, claimFates, diagnostics, flagged };
 }
 
 export type PlanIndex = ReturnType<typeof indexPlan>;
+
+/** The map says only that a pod stays; the plan says whether it restarts. */
+export const shownFate = ({ name, fate }: Pod, index: PlanIndex): Fate | "restarted" =>
+  fate === "kept" && index.restarts.has(name) ? "restarted" : fate;
 
 /** A pod's claims. Those of an offline name are not known to exist, so it has none here. */
 export function disksOf({ group, ordinal, fate }: Pod, index: PlanIndex) {
   return (fate === "offline" ? [] : group.disks).map(({ prefix, size }) => {
     const name = `${prefix}${ordinal}`;
-    return { name, size, fate: fate === "kept" ? undefined : index.claimFates.get(name) };
+    return { name, size: formatSize(size), fate: index.claimFates.get(name) };
   });
 }

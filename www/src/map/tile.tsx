@@ -4,14 +4,15 @@ import { LIVE_STATES } from "../timeline/frame.ts";
 import { Icon, type IconName } from "../ui/icon.tsx";
 import { formatCount, Unseen } from "../ui/words.tsx";
 import type { Cell } from "./fold.ts";
-import { disksOf, type FateCounts, type Pod, podId } from "./pods.ts";
+import { disksOf, type FateCounts, ordinalIn, type Pod, podId, shownFate } from "./pods.ts";
 import type { MapView } from "./view.ts";
 
-export const FATE_ICONS: Readonly<Record<Fate, IconName>> = {
+export const FATE_ICONS: Readonly<Record<Fate | "restarted", IconName>> = {
   kept: "equal",
   created: "plus",
   deleted: "minus",
   offline: "offline",
+  restarted: "redo",
 };
 
 const DRAWN_DISKS = 2;
@@ -51,6 +52,7 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
         {describeCounts({ ...cell.counts, [cell.fate]: 0 }).map((count) => (
           <Line>and {count}</Line>
         ))}
+        <FoldRestarts cell={cell} pod={pod} view={view} />
         <FoldProgress cell={cell} pod={pod} view={view} />
       </button>
     );
@@ -68,11 +70,12 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
       ? undefined
       : readiness(observed.ready);
   const disks = disksOf(pod, view.index);
+  const fate = shownFate(pod, view.index);
   const clusterPrefix = pod.name.slice(0, view.cluster.length + 1);
   return (
     <button
       type="button"
-      class={`tile fate-${pod.fate}`}
+      class={`tile fate-${fate}`}
       data-live={state}
       tabIndex={tabIndex}
       title={pod.name}
@@ -83,8 +86,8 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
         <Unseen>{clusterPrefix}</Unseen>
         {pod.name.slice(clusterPrefix.length)}
       </span>
-      <Line class="tile-fate" icon={FATE_ICONS[pod.fate]}>
-        {pod.fate}
+      <Line class="tile-fate" icon={FATE_ICONS[fate]}>
+        {fate}
       </Line>
       {observed?.role && (
         <Line
@@ -101,11 +104,11 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
       )}
       {disks.length > 0 && (
         <Line class="tile-line tile-disks" icon="disk">
-          {disks.slice(0, DRAWN_DISKS).map(({ size, fate }, position) => (
-            <span class={fate && `disk-${fate}`}>
+          {disks.slice(0, DRAWN_DISKS).map((disk, position) => (
+            <span class={disk.fate && `disk-${disk.fate}`}>
               <Unseen>{position > 0 && ", "}disk </Unseen>
-              {size ?? "?"}
-              {fate && (fate === pod.fate ? <Unseen> {fate}</Unseen> : ` ${fate}`)}
+              {disk.size ?? "?"}
+              {disk.fate && (disk.fate === fate ? <Unseen> {fate}</Unseen> : ` ${disk.fate}`)}
             </span>
           ))}
           {disks.length > DRAWN_DISKS && <span> +{disks.length - DRAWN_DISKS}</span>}
@@ -147,6 +150,15 @@ export function Condition({ word }: { word: string }) {
       {word}
     </span>
   );
+}
+
+function FoldRestarts({ cell, pod, view }: Pick<TileProps, "cell" | "pod" | "view">) {
+  let count = 0;
+  for (const name of view.index.restarts.keys()) {
+    const ordinal = ordinalIn(pod.group, name);
+    if (ordinal !== undefined && cell.first <= ordinal && ordinal <= cell.last) count++;
+  }
+  return count > 0 ? <Line icon={FATE_ICONS.restarted}>{formatCount(count)} of them restarted</Line> : null;
 }
 
 function FoldProgress({ cell, pod, view }: Pick<TileProps, "cell" | "pod" | "view">) {

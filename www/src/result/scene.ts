@@ -24,7 +24,8 @@ export function scenesOf(report: Report | undefined): Scene[] {
   ];
 }
 
-function titleOf({ kind, request, cluster }: Plan): string {
+function titleOf({ kind, type, request, cluster }: Plan): string {
   if (kind === "edit") return `Edit of ${cluster}`;
-  return `${kind === "rollback" ? "Rollback of" : "Request"} ${request ?? ""}`.trim();
+  const noun = type && type !== "HorizontalScaling" ? `${type} request` : "Request";
+  return `${kind === "rollback" ? "Rollback of" : noun} ${request ?? ""}`.trim();
 }

@@ -1,4 +1,4 @@
-import type { ClusterMap, Totals } from "podplan";
+import { type ClusterMap, formatQuantity, type Plan, type Totals } from "podplan";
 import type { ComponentChildren } from "preact";
 import { countPods } from "../map/pods.ts";
 import { Icon, type IconName } from "../ui/icon.tsx";
@@ -43,6 +43,10 @@ function judge({ report, diagnostics, isBroken }: Outcome, scene: Scene | undefi
   return { tone: "accepted", headline: "Accepted", detail };
 }
 
+function releaseOf({ release: { name, source } }: Plan): string {
+  return `KubeBlocks ${name}${source === "assumed" ? ", assumed" : ""}`;
+}
+
 /** The answer in one line: the verdict, and how much comes and goes. */
 export function Verdict({ outcome, scene }: { outcome: Outcome; scene: Scene | undefined }) {
   const { tone, headline, detail } = judge(outcome, scene);
@@ -54,7 +58,10 @@ export function Verdict({ outcome, scene }: { outcome: Outcome; scene: Scene | u
         </span>
         <div>
           <h2>{headline}</h2>
-          <p class="muted">{detail}</p>
+          <p class="muted">
+            {detail}
+            {scene?.plan && !outcome.isBroken && ` · ${releaseOf(scene.plan)}`}
+          </p>
         </div>
       </div>
       {scene?.map && (
@@ -74,6 +81,7 @@ function Figures({
   isStale: boolean;
 }) {
   const { kept, created, deleted } = countPods(map.components.flatMap(({ workloads }) => workloads));
+  const { podsRestarted: restarted = 0, volumesResized: resized = 0 } = totals ?? {};
   return (
     <dl class={isStale ? "figures stale" : "figures"}>
       <Figure label="Pods">
@@ -84,8 +92,10 @@ function Figures({
           </small>
         )}
       </Figure>
+      {restarted > 0 && <Figure label="Restarts">{formatCount(restarted)}</Figure>}
       <Figure label="Disks">
         <ComeAndGo created={totals?.volumesCreated ?? 0} deleted={totals?.volumesDeleted ?? 0} />
+        {resized > 0 && <small>{formatCount(resized)} resized</small>}
       </Figure>
       <Figure label="CPU">{signed(totals?.capacity.cpu)}</Figure>
       <Figure label="Memory">{signed(totals?.capacity.memory)}</Figure>
@@ -127,5 +137,6 @@ function ComeAndGo({ created, deleted }: { created: number; deleted: number }) {
 
 function signed(quantity = "0"): ComponentChildren {
   if (quantity === "0") return NO_CHANGE;
-  return quantity.startsWith("-") ? `−${quantity.slice(1)}` : `+${quantity}`;
+  const rounded = formatQuantity(quantity);
+  return rounded.startsWith("-") ? `−${rounded.slice(1)}` : `+${rounded}`;
 }

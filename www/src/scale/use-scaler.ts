@@ -1,4 +1,4 @@
-import type { Suggestion } from "podplan";
+import type { Plan, Suggestion } from "podplan";
 import { useRef } from "preact/hooks";
 import type { Scene } from "../result/scene.ts";
 import type { Outcome } from "../result/use-outcome.ts";
@@ -7,6 +7,12 @@ import type { Notice } from "../ui/notice.tsx";
 import type { WorkspaceActions } from "../workspace/use-workspace.ts";
 import { FILE_NAMES } from "../workspace/workspace.ts";
 import { Scaler } from "./scaler.ts";
+
+/** Pods that stop, start or are rebuilt come and go for reasons that no scale can continue from. */
+function movesPodsOtherwise({ type, components }: Plan): boolean {
+  const pods = components.flatMap((component) => [...component.create, ...component.delete]);
+  return type === "RebuildInstance" || pods.some(({ reason }) => reason === "stopped" || reason === "started");
+}
 
 /** The scaler for a scene, which writes into the change editor, or else the reason why there is none. */
 export function useScaler(
@@ -25,6 +31,8 @@ export function useScaler(
   if (scene.plan?.clusterSource?.file === FILE_NAMES.change || !outcome.workspace.state.trim()) {
     return "To scale by hand, move the Cluster from the change editor to the present state.";
   }
+  if (scene.plan && movesPodsOtherwise(scene.plan))
+    return "Scaling by hand is off while the change stops, starts or rebuilds pods.";
 
   return new Scaler(outcome.workspace, scene.present, scene.plan, (suggestion: Suggestion | undefined) => {
     if (suggestion && !suggestion.ok) {

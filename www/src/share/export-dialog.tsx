@@ -39,6 +39,13 @@ function effectOf({ components }: Plan): string {
   return effects.sort().join();
 }
 
+/** A patch holds the lists of components alone, so it cannot stand for every change. */
+function fitsInPatch({ type, changed }: Plan): boolean {
+  if (type === "HorizontalScaling") return true;
+  const isInLists = changed.every(({ path }) => /^spec\.(componentSpecs|shardings|shardingSpecs)\b/.test(path));
+  return isInLists && (type === null || (changed.length > 0 && type !== "RebuildInstance"));
+}
+
 const FORMATS: readonly Format[] = [
   {
     title: "Request",
@@ -66,10 +73,12 @@ const FORMATS: readonly Format[] = [
     caution: ({ state, change }) =>
       [state, change].some(isExcerpt) &&
       "Do not apply this patch: it is made from a link, and would erase the fields that the link left out. Paste the full manifests first.",
-    write: ({ scene }) =>
-      scene?.plan?.patch
+    write({ scene }) {
+      if (!scene?.plan?.patch) return { lack: "There is no accepted change to write as a patch." };
+      return fitsInPatch(scene.plan)
         ? { text: scene.plan.patch }
-        : { lack: "There is no accepted change to write as a patch." },
+        : { lack: "A patch of the components would not make this change. Apply the change as it is written." };
+    },
   },
   {
     title: "Markdown plan",

@@ -11,16 +11,21 @@ const LISTED_NAMES = 3;
 
 /** What of a workspace may be shared, or else why that cannot be told. */
 function shareable(workspace: Workspace) {
-  const parts = [
-    { ...workspace, change: "" },
-    { ...workspace, state: "" },
-  ].map((part) => (filesOf(part).length > 0 ? redact(filesOf(part)) : undefined));
+  const files = filesOf(workspace);
+  // Only with both versions of a Cluster at hand can the hidden fields in which they differ be marked.
+  const whole = files.length > 0 ? redact(files) : undefined;
+  const stateFiles = filesOf({ ...workspace, change: "" });
+  const inState = stateFiles.length > 0 ? redact(stateFiles).kept.length : 0;
+  const documents = whole?.documents ?? [];
   return {
-    isReadable: parts.every((part) => part?.ok ?? true),
-    fault: parts.flatMap((part) => part?.diagnostics ?? []).find(({ severity }) => severity === "error"),
-    workspace: { state: parts[0]?.text ?? "", change: parts[1]?.text ?? "" },
-    kept: parts.flatMap((part) => part?.kept ?? []),
-    leftOut: parts.flatMap((part) => part?.leftOut ?? []),
+    isReadable: whole?.ok ?? true,
+    fault: whole?.diagnostics.find(({ severity }) => severity === "error"),
+    workspace: {
+      state: documents.slice(0, inState).join("---\n"),
+      change: documents.slice(inState).join("---\n"),
+    },
+    kept: whole?.kept ?? [],
+    leftOut: whole?.leftOut ?? [],
   };
 }
 
@@ -42,6 +47,7 @@ export function ShareDialog({ workspace, onClose }: { workspace: Workspace; onCl
               <Objects titles={shared.leftOut} />
               <p class="muted">
                 Always: Secrets, other kinds, environment values, comments and every field that no plan reads.
+                Of such a field the link shows only whether it changes.
               </p>
             </section>
           </div>

@@ -135,14 +135,15 @@ function Log({ steps }: { steps: readonly TimelineStep[] }) {
   );
 }
 
-/** Errors at once; what the simulation found out, only when it has been watched to the end. */
+/** Omissions and errors at once; what the simulation found out, only when it has been watched to the end. */
 function Remarks({ simulation, isOver }: { simulation: Simulation; isOver: boolean }) {
   const remarks = simulation.diagnostics.filter(
     ({ severity }) => severity === "error" || (isOver && severity === "warning"),
   );
+  const omissions = simulation.diagnostics.filter(({ code }) => code === "not-simulated");
   return (
     <>
-      {remarks.slice(0, 3).map(({ severity, message }) => (
+      {[...new Set([...omissions, ...remarks])].slice(0, 3).map(({ severity, message }) => (
         <p class={`callout tone-${severity}`}>
           <Prose text={message} />
         </p>
@@ -172,7 +173,8 @@ function WhatIf({
     [simulation],
   );
   const offered = newPods.filter((name) => !failing.includes(name)).slice(0, OFFERED_PODS);
-  const canCancel = frame.step.requests.length > 0 && playback.position < playback.last;
+  const scales = simulation.plans.filter(({ type }) => type === "HorizontalScaling");
+  const canCancel = scales.length > 0 && frame.step.requests.length > 0 && playback.position < playback.last;
   const isCancelled = cancelAt !== undefined;
   return (
     <div class="what-if" role="group" aria-label="What if">

@@ -1,3 +1,4 @@
+import { formatQuantity } from "podplan";
 import type { ComponentChildren } from "preact";
 
 const SHORT_NAME = /^[\w.-]{1,30}$/;
@@ -5,6 +6,9 @@ const SHORT_NAME = /^[\w.-]{1,30}$/;
 const numbers = new Intl.NumberFormat("en");
 
 export const formatCount = (count: number): string => numbers.format(count);
+
+/** A disk's size, if it is known. */
+export const formatSize = (size: string | null): string | undefined => (size ? formatQuantity(size) : undefined);
 
 /** `1 pod`, `1,200 pods`. */
 export const plural = (count: number, noun: string): string =>

@@ -24,6 +24,7 @@ export const EXAMPLES: readonly Example[] = [
   FIRST_EXAMPLE,
   example("mixed-templates", "Mixed templates", "Grow one template and add another"),
   example("lose-primary", "Losing the primary", "A scale-in by count ignores roles"),
+  example("rolling-restart", "A rolling restart", "More CPU and memory take new pods"),
   example("sharded-redis", "Sharded Redis", "Which of four shards goes"),
   example("flat-ordinals", "Flat ordinals", "A request that may never finish"),
   example("gitops-edit", "A GitOps edit", "An edited Cluster instead of a request"),
