@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use chrono::{DateTime, FixedOffset, SecondsFormat};
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
@@ -40,12 +41,14 @@ pub(crate) fn time(value: &Value) -> Option<Timestamp> {
 
 /// Reads a time such as `2025-01-31T09:30:00Z`, less any fraction of a second.
 pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
-    text.parse().ok().map(|time| later(time, 0))
+    Timestamp::from_second(text.parse::<DateTime<FixedOffset>>().ok()?.timestamp()).ok()
 }
 
 /// A time as Kubernetes stores it.
 pub(crate) fn stamp(time: Timestamp) -> String {
-    format!("{time:.0}")
+    DateTime::from_timestamp(time.as_second(), 0)
+        .unwrap_or_default()
+        .to_rfc3339_opts(SecondsFormat::Secs, true)
 }
 
 /// So many seconds later, less any fraction.

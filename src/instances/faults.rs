@@ -56,7 +56,7 @@ pub(crate) fn workload_faults(workload: &str, component: &Component, shards: &[S
         let path = format!("{}.shardTemplates", component.path);
         faults.push(Diagnostic::new(Code::DUPLICATE_NAME, message, "List each id once.").at(None, path));
     }
-    faults.sort_by_key(|fault| fault.code.rank());
+    faults.sort_by_cached_key(|fault| fault.code.rank());
     faults
 }
 
@@ -90,7 +90,7 @@ fn spec_faults(
         faults.extend(shortage(&Layout::real(workload, spec, &Assignment::default()), &place));
         faults.extend(inverted_template_range(&place));
     }
-    faults.sort_by_key(|fault| fault.code.rank());
+    faults.sort_by_cached_key(|fault| fault.code.rank());
     faults
 }
 

@@ -166,8 +166,8 @@ impl ClusterStatus {
             let lowest = shards.iter().filter_map(|shard| generation(shard)).min();
             part.observed_generation = lowest.or(part.observed_generation);
         }
-        self.components.sort_keys();
-        self.shardings.sort_keys();
+        self.components.sort_unstable_keys();
+        self.shardings.sort_unstable_keys();
     }
 
     fn set_available(&mut self, objects: &[&Value]) {
@@ -216,6 +216,6 @@ fn read_parts(statuses: &Value) -> Parts {
         };
         parts.insert(name.clone(), part);
     }
-    parts.sort_keys();
+    parts.sort_unstable_keys();
     parts
 }

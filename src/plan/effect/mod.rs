@@ -74,11 +74,11 @@ impl<'e> Effect<'e> {
         }
         if is_sharding {
             for pods in [&mut effect.plan.create, &mut effect.plan.delete] {
-                pods.sort_by(|a, b| {
+                pods.sort_unstable_by(|a, b| {
                     (&a.template, a.ordinal, &a.name).cmp(&(&b.template, b.ordinal, &b.name))
                 });
             }
-            effect.plan.restart.sort_by_key(|pod| pod.wave);
+            effect.plan.restart.sort_by_cached_key(|pod| pod.wave);
         }
         Ok(Self { workloads, ..effect })
     }

@@ -254,7 +254,7 @@ impl Policies<'_> {
             return;
         }
         let mut turns: Vec<_> = pods.pods().map(|pod| turn(workload, &pod.name)).collect();
-        turns.sort();
+        turns.sort_unstable();
         let first_left = &turns[count.max(0) as usize];
         let left = rollout
             .pods

@@ -85,7 +85,7 @@ pub(super) fn edit<'a>(
         name == pod || (component.spec.is_flat && trailing_ordinal(name) == trailing_ordinal(pod))
     };
     let stays_offline = |name: &&Arc<str>| !named.restored.iter().any(|pod| holds_back(name, pod));
-    choice.offline.sort();
+    choice.offline.sort_unstable();
     shape.offline = shape
         .offline
         .iter()
@@ -106,7 +106,7 @@ pub(super) fn edit<'a>(
 fn read_names(goal: &Goal) -> Result<Named, Refusal> {
     let sorted = |names: &[String]| {
         let mut names = names.to_vec();
-        names.sort();
+        names.sort_unstable();
         names.dedup();
         names
     };
@@ -118,7 +118,7 @@ fn read_names(goal: &Goal) -> Result<Named, Refusal> {
     };
     let mut all = [&named.removed[..], &named.replaced, &named.restored].concat();
     all.extend(named.kept.iter().cloned());
-    all.sort();
+    all.sort_unstable();
     if let Some(pair) = all.windows(2).find(|pair| pair[0] == pair[1]) {
         return Err(invalid(
             format!("the goal asks two things of {}", quoted(&pair[0])),
@@ -168,7 +168,7 @@ fn prefer_unready(context: &Context, goal: &Goal, named: &mut Named, wish: &mut 
         if unready.iter().any(would_stay) {
             wish.going.extend(unready.iter().copied().cloned());
             named.removed.extend(unready.into_iter().cloned());
-            named.removed.sort();
+            named.removed.sort_unstable();
         }
     }
     Ok(())
@@ -252,7 +252,7 @@ fn survey(
     }
     wish.staying.extend(leaders.iter().cloned());
     named.kept.extend(leaders);
-    named.kept.sort();
+    named.kept.sort_unstable();
     named.kept.dedup();
     Ok(survey)
 }
@@ -340,7 +340,7 @@ impl Wish<'_> {
         let shards = plan.shard_changes.as_ref().map_or(&[][..], |shards| &shards.deleted_names);
         let mut gone: Vec<&str> =
             plan.delete.iter().map(|pod| &pod.name).chain(shards).map(String::as_str).collect();
-        gone.sort();
+        gone.sort_unstable();
         let goes = |name: &&String| gone.binary_search(&name.as_str()).is_ok();
         let comes = |name: &&String| {
             plan.create.iter().any(|pod| pod.name == **name) || self.component.sharding.is_some()

@@ -190,7 +190,7 @@ fn select_names(target: &Target, is_strict: bool) -> Result<SelectedNames, Failu
                 names.dropped.push((direction, index));
             }
         }
-        selected.sort();
+        selected.sort_unstable();
         selected.dedup();
     }
     Ok(names)

@@ -63,7 +63,7 @@ pub(in crate::plan) fn plan<'a>(
     let mut derived = derive_all(context, request, &steps, stage)?;
     let stalls = check_feasible(context, &derived)?;
 
-    derived.sort_by_key(|(step, ..)| step.entry.index);
+    derived.sort_by_cached_key(|(step, ..)| step.entry.index);
     let mut accepted = assess(context, request, &derived)?;
     accepted.wanted = Wanted::Counts(derived.into_iter().map(|(_, after, _)| after).collect());
     accepted.aborts = overlap.aborts;
@@ -142,7 +142,7 @@ pub(in crate::plan) fn check<'a>(
         let entry = entry.resolve(&workload, &component.spec.shape, component.sharding.is_some());
         steps.push(Step { workload, component, entry });
     }
-    steps.sort_by_key(|step| cluster.position(&step.component.name));
+    steps.sort_by_cached_key(|step| cluster.position(&step.component.name));
     let mut errors = Vec::new();
     for step in &steps {
         errors.extend(step.target().check_backup_use());
@@ -256,7 +256,7 @@ fn check_feasible(context: &Context, derived: &[Derived]) -> Result<Vec<Diagnost
         }));
         found.extend(backup::check(context, &step.entry, after));
     }
-    found.sort_by_key(|fault| fault.code.rank());
+    found.sort_by_cached_key(|fault| fault.code.rank());
     refuse_if_any(errors_in(&found)).map(|()| found)
 }
 
