@@ -25,7 +25,7 @@ use crate::api::{Cluster, OpsRequest};
 use crate::diagnostic::wording::{did_you_mean, quoted};
 use crate::diagnostic::{Code, Diagnostic, has_errors};
 use crate::input::{File, Input};
-use crate::plan::{ChangeKind, Options, Plan, plan};
+use crate::plan::{ChangeKind, Options, Plan, ReleaseSource, plan};
 use crate::reconcile::{Mode, Settings};
 use model::MAX_PODS;
 use recorder::Recorder;
@@ -212,6 +212,9 @@ impl<'i> Director<'i> {
         );
         stage.under_way.iter().for_each(|request| recorder.follow(request.meta.name.clone()));
         recorder.refresh(&stage.store);
+        let known =
+            plans.iter().map(|plan| plan.release).find(|release| release.source != ReleaseSource::Assumed);
+        self.settings.release = known.map(|release| release.name).or(self.options.release);
         let (settings, takes_second) = (&self.settings, second.is_some());
         let mut run = Run {
             stage,

@@ -188,3 +188,8 @@ test("exceptions in a caller's values use up neither stack nor memory", () => {
   assert.deepEqual([memory.buffer.byteLength, references.length], before);
   assert.deepEqual(plan(scaleIn), expected);
 });
+
+test("quantities are rounded for people, and other text is left alone", () => {
+  const written = ["2362232012800m", "-2362232012800m", "1500m", "50Gi", "0", "many"].map(podplan.formatQuantity);
+  assert.deepEqual(written, ["2.2Gi", "-2.2Gi", "1500m", "50Gi", "0", "many"]);
+});

@@ -123,7 +123,8 @@ fn a_recorded_change_is_played_with_the_pods_of_its_plan_or_not_at_all() {
         }
         let simulation = simulate(&Input::from_values(objects), &serde_json::from_value(options).unwrap());
         let plan = simulation.plans.last().unwrap();
-        if !plan.ok || recording["observed"]["cameToRest"] == false {
+        let starts_elsewhere = omissions(&simulation).iter().any(|why| why.contains("differ from the spec"));
+        if !plan.ok || recording["observed"]["cameToRest"] == false || starts_elsewhere {
             assert!(
                 simulation.timeline.is_empty() && !(plan.ok && omissions(&simulation).is_empty()),
                 "{id}"

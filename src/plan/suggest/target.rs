@@ -152,7 +152,7 @@ fn prefer_unready(context: &Context, goal: &Goal, named: &mut Named, wish: &mut 
                 && !facts.role(pod).is_some_and(|role| role.leads && goal.keep_leader)
         };
         let mut unready: Vec<&String> = facts.unready().filter(is_open).collect();
-        unready.sort_by_key(|pod| {
+        unready.sort_unstable_by_key(|pod| {
             std::cmp::Reverse(pods.split(pod).map(|(stem, ordinal)| (stem.is_empty(), ordinal)))
         });
         unready.truncate(excess as usize);

@@ -114,7 +114,7 @@ impl<'a> Subject<'a> {
     /// Of 0.7 and 0.9, the one that the object fits best decides. What only the other refuses is a warning.
     fn judge_older_api(&self) -> Verdict {
         let mut verdicts = [V095, V07].map(|tag| self.judge_by(tag));
-        verdicts.sort_by_key(|verdict| {
+        verdicts.sort_by_cached_key(|verdict| {
             (!verdict.refusals.is_empty(), verdict.remarks.len(), verdict.refusals.len())
         });
         let [mut best, other] = verdicts;

@@ -21,7 +21,11 @@ export function Changes({ planned }: { planned: ComponentPlan }) {
   const pods = [
     ...planned.delete.map(({ name, why }) => ({ name, why, fate: "deleted" as const })),
     ...planned.create.map(({ name, why }) => ({ name, why, fate: "created" as const })),
-    ...planned.restart.map((pod) => ({ name: pod.name, why: describeRestart(pod), fate: "restarted" as const })),
+    ...planned.restart.map((pod) => ({
+      name: pod.name,
+      why: describeRestart(pod),
+      fate: "restarted" as const,
+    })),
   ];
   const remarks = remarksOn(planned);
   return (

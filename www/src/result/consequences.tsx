@@ -1,4 +1,4 @@
-import { type FieldEffect, formatQuantity, type Plan } from "podplan";
+import type { FieldEffect, Plan } from "podplan";
 import type { ComponentChildren } from "preact";
 import { Icon, type IconName } from "../ui/icon.tsx";
 import { Paged } from "../ui/paged.tsx";
@@ -31,8 +31,7 @@ export function claimsOf(plan: Plan | undefined) {
         name: claim.name,
         word,
         icon,
-        size:
-          "to" in claim ? `${formatQuantity(claim.from)} → ${formatQuantity(claim.to)}` : formatSize(claim.size),
+        size: "to" in claim ? [claim.from, claim.to].map(formatSize).join(" → ") : formatSize(claim.size),
       })),
     ),
   );
