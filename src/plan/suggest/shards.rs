@@ -75,6 +75,11 @@ pub(super) fn edit(
     // The count alone removes the names that sort last; any other shard has to be listed.
     let by_count: Vec<&String> = sets[0].named.iter().take(default_size).collect();
     if by_count != staying || removed.iter().chain(&replaced).any(|shard| set_of(shard) != Some(0)) {
+        let rules = context.rules();
+        if !rules.chooses_shards && (context.is_release_certain() || rules.serves_old_api) {
+            let message = format!("{} cannot be told which shard goes", context.release_title());
+            return Err(unreachable(message, "Lower the count with `--shards`, or upgrade to 1.1 first."));
+        }
         let going = sets[0].named.iter().filter(|shard| staying.binary_search(shard).is_err());
         let of_templates = removed.iter().chain(&replaced).filter(|shard| set_of(shard) != Some(0));
         sharding.offline.extend(going.chain(of_templates).cloned());
