@@ -17,6 +17,8 @@ pub struct Objects {
     sharding_definitions: Index<Definition>,
     instance_sets: Index<InstanceSet>,
     shards: Index<Shard>,
+    /// The `serviceVersion` of each Component, by its Cluster and its component or sharding.
+    applied_versions: Index<String>,
     pods: Index<Pod>,
     claims: Index<Claim>,
     claims_by_workload: Index<usize>,
@@ -60,11 +62,17 @@ impl Objects {
             Kind::ShardingDefinition => self.sharding_definitions.add(name, None, Definition::read(object)),
             Kind::InstanceSet => self.instance_sets.add(name, namespace, InstanceSet::read(object)),
             Kind::Component => {
-                if let Some(sharding) = label(object, keys::SHARDING_NAME) {
+                let sharding = label(object, keys::SHARDING_NAME);
+                let mut owner = name.to_owned();
+                if let Some(sharding) = sharding {
                     let cluster = label(object, keys::INSTANCE)
                         .or_else(|| name.rsplit_once('-')?.0.strip_suffix(sharding)?.strip_suffix('-'));
-                    let key = [cluster.unwrap_or_default(), "/", sharding].concat();
-                    self.shards.add(&key, namespace, Shard::read(object));
+                    let cluster = cluster.unwrap_or_default();
+                    self.shards.add(&[cluster, "/", sharding].concat(), namespace, Shard::read(object));
+                    owner = [cluster, "-", sharding].concat();
+                }
+                if let Some(version) = object["spec"]["serviceVersion"].as_str() {
+                    self.applied_versions.add(&owner, namespace, version.to_owned());
                 }
             }
             Kind::Pod => self.pods.add(stem_of(name), namespace, Pod::read(object)),
@@ -145,6 +153,11 @@ impl Objects {
     /// The InstanceSet of a component or shard.
     pub fn instance_set(&self, workload: &str, namespace: Option<&str>) -> Option<&InstanceSet> {
         self.instance_sets.first(workload, namespace)
+    }
+
+    /// The engine version that KubeBlocks last handed to a component or sharding.
+    pub(crate) fn applied_version(&self, cluster: &str, part: &str, namespace: Option<&str>) -> Option<&str> {
+        self.applied_versions.first(&[cluster, "-", part].concat(), namespace).map(String::as_str)
     }
 
     /// The Components that stand for a sharding's shards.

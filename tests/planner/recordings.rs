@@ -102,47 +102,44 @@ fn disagreement(recording: &Value, plan: &Plan) -> Option<String> {
     wrong.map(|(list, planned, seen)| format!("{list}: planned {planned}, seen {seen}"))
 }
 
-#[test]
-fn every_recording_agrees_with_its_plan_also_when_redacted() {
-    let all = recordings();
-    assert!(all.len() >= 202);
-    let mut wrong = Vec::new();
-    for recording in &all {
+/// A warning of a hang, for a change that finished.
+fn false_alarm(recording: &Value, plan: &Plan) -> Option<String> {
+    let observed = &recording["observed"];
+    let has_finished =
+        observed["cameToRest"] == true && observed["request"] != "Failed" && observed["stored"] == true;
+    // A request that follows the wrong pods can report success early, a race decides one hang of 1.0.2,
+    // and a Cluster can be Running while its pods wait to be deleted.
+    let is_open = |message: &str| {
+        ["requests ignore", "can hang", "someone deletes it"].iter().any(|words| message.contains(words))
+    };
+    let mut hangs = plan.diagnostics.iter().filter(|found| found.code == Code::MAY_NEVER_FINISH);
+    let hang = hangs.find(|found| has_finished && !is_open(&found.message))?;
+    Some(format!("it finished, and is warned of: {}", hang.message))
+}
+
+fn assert_agree(recordings: &[Value], prepare: impl Fn(Input) -> Input) {
+    let fault = |recording: &Value| {
         let (input, options) = input_of(recording);
-        let whole = disagreement(recording, plan(&input, &options).plans.last().unwrap());
-        wrong.extend(whole.map(|problem| format!("{}: {problem}", recording["id"])));
-    }
-    for recording in ["recordings/0.9.5", "recordings/1.0.2"].into_iter().flat_map(vectors) {
-        let (input, options) = input_of(&recording);
-        let redacted = Input::from_text(podplan::redact(&input).text);
-        let problem = disagreement(&recording, plan(&redacted, &options).plans.last().unwrap());
-        wrong.extend(problem.map(|problem| format!("{} redacted: {problem}", recording["id"])));
-    }
-    assert!(wrong.is_empty(), "{} of {} wrong:\n{}", wrong.len(), all.len(), wrong.join("\n"));
+        let report = plan(&prepare(input), &options);
+        let plan = report.plans.last().unwrap();
+        let problem = disagreement(recording, plan).or_else(|| false_alarm(recording, plan))?;
+        Some(format!("{}: {problem}", recording["id"]))
+    };
+    let wrong: Vec<_> = recordings.iter().filter_map(fault).collect();
+    assert!(wrong.is_empty(), "{} of {} wrong:\n{}", wrong.len(), recordings.len(), wrong.join("\n"));
 }
 
 #[test]
-fn what_finished_is_not_said_to_hang() {
-    let mut noisy = Vec::new();
-    for recording in recordings() {
-        let (input, options) = input_of(&recording);
-        let report = plan(&input, &options);
-        let observed = &recording["observed"];
-        // A request that follows the wrong pods can report success early, a race decides one hang of 1.0.2,
-        // and a Cluster can be Running while its pods wait to be deleted.
-        let is_open = |message: &str| {
-            ["requests ignore", "can hang", "someone deletes it"].iter().any(|words| message.contains(words))
-        };
-        let hang = report
-            .all_diagnostics()
-            .find(|found| found.code == Code::MAY_NEVER_FINISH && !is_open(&found.message));
-        if let Some(hang) = hang.filter(|_| {
-            observed["cameToRest"] == true && observed["request"] != "Failed" && observed["stored"] == true
-        }) {
-            noisy.push(format!("{}: {}", recording["id"], hang.message));
-        }
-    }
-    assert!(noisy.is_empty(), "{}", noisy.join("\n"));
+fn every_recording_agrees_with_its_plan() {
+    let all = recordings();
+    assert!(all.len() >= 202);
+    assert_agree(&all, |input| input);
+}
+
+#[test]
+fn a_redacted_recording_agrees_too() {
+    let some: Vec<_> = ["recordings/0.9.5", "recordings/1.0.2"].into_iter().flat_map(vectors).collect();
+    assert_agree(&some, |input| Input::from_text(podplan::redact(&input).text));
 }
 
 #[test]

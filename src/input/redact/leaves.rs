@@ -124,7 +124,12 @@ pub(super) fn by_kind() -> Vec<(&'static str, String)> {
         ("ClusterDefinition", cluster_definition.into()),
         ("ComponentVersion", component_version.into()),
         ("InstanceSet", instance_set),
-        ("Component", format!("spec.(compDef, replicas), status.(phase, observedGeneration, {CONDITIONS})")),
+        (
+            "Component",
+            format!(
+                "spec.(compDef, serviceVersion, replicas), status.(phase, observedGeneration, {CONDITIONS})"
+            ),
+        ),
         ("Pod", pod),
         (
             "PersistentVolumeClaim",

@@ -25,6 +25,20 @@ impl<'e> Engine<'e> {
         Self { definition, version: asked.or_else(highest) }
     }
 
+    /// The engine before a change. A version that is not on offer was never applied.
+    pub fn running(context: &Context<'e>, component: &'e Component) -> Self {
+        let asked = Self::of(context, component);
+        let offered = asked.definition.and_then(|definition| Self::offered(context, definition));
+        if offered.zip(asked.version).is_none_or(|(offered, version)| offered.contains(&version)) {
+            return asked;
+        }
+        let cluster = &context.cluster.meta.name;
+        Self {
+            version: context.objects.applied_version(cluster, &component.name, context.namespace),
+            ..asked
+        }
+    }
+
     /// Every version that a definition can run, if the ComponentVersions are known.
     pub fn offered(context: &Context<'e>, definition: &'e Definition) -> Option<Vec<&'e str>> {
         let is_known =
@@ -97,7 +111,7 @@ fn compare(context: &Context, before: &Component, after: &Component) -> Option<C
     if (&before.definition, &before.service_version) == (&after.definition, &after.service_version) {
         return None;
     }
-    let (had, has) = (Engine::of(context, before), Engine::of(context, after));
+    let (had, has) = (Engine::running(context, before), Engine::of(context, after));
     let doubt = |what: &str, needs: &str| {
         let check = format!("whether {} moves to a newer {what} (needs {needs})", quoted(&after.name));
         context.doubt(check, &[Code::RESTARTS_PODS]);

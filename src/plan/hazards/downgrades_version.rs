@@ -21,11 +21,8 @@ miss: {edit: {serviceVersion: 16.10.0}}
 fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
     for subject in change.subjects().filter(|_| change.revision.is_some()) {
         let Some((before, after)) = subject.effect.transition.both() else { continue };
-        let [Some(had), Some(has)] =
-            [before, after].map(|component| Engine::of(change.context, component).version)
-        else {
-            continue;
-        };
+        let engines = [Engine::running(change.context, before), Engine::of(change.context, after)];
+        let [Some(had), Some(has)] = engines.map(|engine| engine.version) else { continue };
         if version_order(has) < version_order(had) {
             let message =
                 format!("{} goes down from version {} to {}", subject.title(), quoted(had), quoted(has));
