@@ -18,6 +18,8 @@ webhook:
   # Hazard codes to deny, or `warnings` for all of them; and codes to silence.
   deny: []
   allow: []
+  # `all` lets every edit, request and deletion be denied. With `scaling`, what podplan 0.1 did not deny only warns.
+  enforce: scaling
   # Users whose writes are never reviewed: KubeBlocks' manager. This chart's controller is added.
   operators:
     - system:serviceaccount:kb-system:kubeblocks

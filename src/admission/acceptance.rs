@@ -17,7 +17,7 @@ const REPORTED_ITEMS: usize = 8;
 
 /// Takes accepted hazards out of the policy's reach, and returns their codes.
 pub(super) fn apply(review: &Review, findings: &mut Examination) -> Vec<Code> {
-    let (written, earlier) = (items(&review.object), items(&review.old_object));
+    let (written, earlier) = (items(review.subject()), items(&review.old_object));
     let is_valid = |code: &str| Code::named(code).is_some_and(|code| code.severity() != Severity::Error);
     let invalid = written.iter().filter(|(code, pod)| !is_valid(code) || *pod == Some(""));
     findings.advice.extend(invalid.take(REPORTED_ITEMS).map(|(code, _)| invalid_item(code)));

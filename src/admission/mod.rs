@@ -1,25 +1,31 @@
-//! Whether an API server should store a request or a Cluster edit, and with what warnings.
+//! Whether an API server should take a request, a Cluster edit or a deletion, and with what warnings.
 //!
 //! The verdict is the planner's, except that nothing may get in the operator's way and that what is
 //! merely not ready yet is a warning.
 
 mod acceptance;
+mod carrying_out;
+mod deletion;
 mod edit;
 mod references;
 mod request;
 mod review;
+mod scale;
+mod scope;
 mod state;
 mod verdict;
 
-use crate::api::Kind;
+use crate::api::{Kind, OpsRequest};
 use crate::diagnostic::wording::listed;
-use crate::diagnostic::{Code, Diagnostic, Policy};
+use crate::diagnostic::{Code, Diagnostic, Policy, has_errors};
+use crate::plan::Feature;
 use crate::{Options, Release};
 use verdict::Examination;
 
 pub use acceptance::ACCEPT_ANNOTATION;
 pub use references::{Gathering, Reference, references};
 pub use review::{MalformedReview, Review, weight_of};
+pub use scope::Enforce;
 pub use state::{State, as_present_state};
 pub use verdict::Verdict;
 
@@ -33,6 +39,12 @@ pub struct Settings {
     pub operators: Vec<String>,
     /// The release of KubeBlocks to plan for, whichever is found.
     pub release: Option<Release>,
+    /// Settings of the operator, besides those that are found.
+    pub features: Vec<Feature>,
+    /// Components whose pods all vote, in whichever Cluster has them.
+    pub voters: Vec<String>,
+    /// Which changes may be denied.
+    pub enforce: Enforce,
 }
 
 /// Roughly the bytes that the plan of one review may take.
@@ -40,21 +52,41 @@ const LARGEST_PLAN: i64 = 16 << 20;
 
 impl Settings {
     fn options(&self) -> Options {
-        let later_policy = Some(self.policy.clone());
-        Options { release: self.release, later_policy, most_bytes: Some(LARGEST_PLAN), ..Options::default() }
+        Options {
+            release: self.release,
+            features: self.features.clone(),
+            voters: self.voters.clone(),
+            later_policy: Some(self.policy.clone()),
+            most_bytes: Some(LARGEST_PLAN),
+            ..Options::default()
+        }
     }
 }
 
 /// Whether the review has to be planned. Any other passes, whatever the state.
 pub fn needs_plan(review: &Review, settings: &Settings) -> bool {
-    if settings.operators.contains(&review.user) || !review.is_write {
+    if settings.operators.contains(&review.user) {
         return false;
     }
-    match Kind::of(&review.object) {
+    match Kind::of(review.subject()) {
+        Some(Kind::Cluster) if review.is_deletion => deletion::is_deliberate(review),
+        _ if !review.is_write => false,
         Some(Kind::OpsRequest | Kind::Cluster) if review.is_too_heavy => !review.keeps_generation(),
-        Some(Kind::OpsRequest) => request::sets_a_scale(review),
-        Some(Kind::Cluster) => edit::changes_a_scale(review),
+        Some(Kind::OpsRequest) => request::asks_anew(review),
+        Some(Kind::Cluster) => edit::changes_spec(&review.old_object, &review.object),
         _ => false,
+    }
+}
+
+/// Whether any state could have a review that needs a plan denied. If not, it need not wait for the state.
+pub fn can_deny(review: &Review, settings: &Settings) -> bool {
+    may_scale(review) || Code::all().any(|code| settings.enforces(code, false))
+}
+
+fn may_scale(review: &Review) -> bool {
+    match Kind::of(&review.object) {
+        Some(Kind::Cluster) => review.is_too_heavy || scale::is_scaled(&review.old_object, &review.object),
+        _ => review.object["spec"]["type"] == OpsRequest::SCALING,
     }
 }
 
@@ -63,16 +95,69 @@ pub fn decide(review: &Review, state: &dyn State, settings: &Settings) -> Verdic
     if !needs_plan(review, settings) {
         return Verdict::default();
     }
-    let mut findings = match Kind::of(&review.object) {
-        _ if review.is_too_heavy => unexamined(settings),
-        Some(Kind::Cluster) => edit::examine(review, state, settings.options()),
-        _ => request::examine(review, state, settings.options()),
-    };
+    let mut findings = examine(review, state, settings, settings.options());
     findings.diagnostics.extend(state.shortcomings());
+    let others = beside_the_scale(review, state, settings, &mut findings);
+    let is_scale = findings.is_scale;
+    let is_enforced = |code| settings.enforces(code, is_scale && !others.contains(&code));
+    findings.unjudged.retain(|code| is_enforced(*code));
     findings.advice.extend(unjudged(&findings.unjudged));
     let accepted = acceptance::apply(review, &mut findings);
+    findings.diagnostics.retain(|found| !settings.policy.silences(found));
+    findings.excuse(|code| !is_enforced(code));
+    findings.is_refused = has_errors(&findings.diagnostics);
     settings.policy.apply(&mut findings.diagnostics);
     Verdict::new(findings, accepted, review.is_dry_run)
+}
+
+fn examine(review: &Review, state: &dyn State, settings: &Settings, options: Options) -> Examination {
+    match Kind::of(review.subject()) {
+        _ if review.is_too_heavy => Examination { is_scale: may_scale(review), ..unexamined(settings) },
+        _ if review.is_deletion => deletion::examine(review, state, options),
+        Some(Kind::Cluster) => edit::examine(review, state, options),
+        _ => Examination { is_scale: may_scale(review), ..request::examine(review, state, options) },
+    }
+}
+
+/// Where only scales are enforced, what comes with one must neither get it denied nor get it past the policy.
+/// So this plans the scale alone, without the later checks. It adds what a refusal has hidden, and returns the
+/// codes that the scale does not cause.
+fn beside_the_scale(
+    review: &Review,
+    state: &dyn State,
+    settings: &Settings,
+    findings: &mut Examination,
+) -> Vec<Code> {
+    if settings.enforce == Enforce::All || !findings.is_scale || review.is_too_heavy {
+        return Vec::new();
+    }
+    let mut scale = review.clone();
+    if Kind::of(&review.object) == Some(Kind::Cluster) {
+        scale.object = scale::alone(&review.old_object, &review.object);
+    }
+    let overlooked: Vec<_> = Code::all().filter(|code| !settings.enforces(*code, true)).collect();
+    let is_unclear = |found: &Diagnostic| match found.code {
+        Code::UNCHECKED => settings.policy.denies_by_name(Code::UNCHECKED),
+        code => found.is_error() && overlooked.contains(&code),
+    };
+    if scale.object == review.object && !findings.diagnostics.iter().any(is_unclear) {
+        return Vec::new();
+    }
+    let mut alone = examine(&scale, state, settings, Options { overlooked, ..settings.options() });
+    alone.diagnostics.extend(state.shortcomings());
+    let codes = |found: &[Diagnostic]| found.iter().map(|found| found.code).collect::<Vec<_>>();
+    let (mut of_whole, of_scale) = (codes(&findings.diagnostics), codes(&alone.diagnostics));
+    if has_errors(&findings.diagnostics) {
+        findings
+            .diagnostics
+            .extend(alone.diagnostics.into_iter().filter(|found| !of_whole.contains(&found.code)));
+        (findings.components, findings.unjudged) = (alone.components, alone.unjudged);
+    } else if has_errors(&alone.diagnostics) {
+        // The rest makes the scale possible, so the two cannot be told apart.
+        return Vec::new();
+    }
+    of_whole.retain(|code| !of_scale.contains(code));
+    of_whole
 }
 
 /// Padding must not get a change past a policy, but without one nothing is known against it.

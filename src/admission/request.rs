@@ -10,19 +10,21 @@ use crate::Options;
 use crate::api::{Cluster, Kind, OpsRequest, Phase, blockers};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::plan::is_same;
 
-/// Whether the write creates a scaling request or changes what one asks for. The CRD stops a change
-/// of `horizontalScaling`, but not its removal followed by another list.
-pub(super) fn sets_a_scale(review: &Review) -> bool {
-    if review.object["spec"]["type"] != OpsRequest::SCALING {
-        return false;
-    }
+/// Whether the write creates a request or changes what one asks for. The CRD stops a change
+/// of most lists, but not its removal followed by another list.
+pub(super) fn asks_anew(review: &Review) -> bool {
     if review.old_object.is_null() {
         return true;
     }
     let (old, new) = (OpsRequest::read(&review.old_object, None), OpsRequest::read(&review.object, None));
     let is_over = new.cancel || old.phase.is_some_and(Phase::is_terminal);
-    !is_over && (old.entries != new.entries || old.cluster != new.cluster)
+    let has_same_list = match new.is_scaling {
+        true => old.entries == new.entries,
+        false => is_same("", old.list_of(&review.old_object), new.list_of(&review.object)),
+    };
+    !(is_over || (has_same_list && old.cluster == new.cluster))
 }
 
 pub(super) fn examine(review: &Review, state: &dyn State, options: Options) -> Examination {
@@ -30,14 +32,14 @@ pub(super) fn examine(review: &Review, state: &dyn State, options: Options) -> E
         review.old_object["status"]["phase"].as_str().and_then(Phase::named)
     {
         let message = format!(
-            "request {} is {}, so what it scales cannot change",
+            "request {} is {}, so what it asks for cannot change",
             quoted(review.name()),
             phase.as_str()
         );
         let help = "Let it end or cancel it, and create another request.";
         let refusal = Diagnostic::new(Code::REQUEST_ALREADY_STARTED, message, help);
         return Examination {
-            diagnostics: vec![refusal.at(None, "spec.horizontalScaling")],
+            diagnostics: vec![refusal.at(None, OpsRequest::read(&review.object, None).list_path())],
             ..Examination::default()
         };
     }
@@ -76,8 +78,8 @@ fn without_cluster(
     is_absent: bool,
 ) -> Examination {
     let mut findings = Examination::from(surroundings.plan([change.clone()]));
-    // A request that names no Cluster at all will never find one.
-    if request.cluster.is_empty() {
+    // A request that names no Cluster at all will never find one, and a Restore creates its own.
+    if request.cluster.is_empty() || request.request_type == "Restore" {
         return findings;
     }
     findings.diagnostics.retain(|diagnostic| diagnostic.code != Code::CLUSTER_NOT_FOUND);

@@ -51,6 +51,12 @@ struct EnvelopeObject {
     api_version: Option<String>,
     kind: Option<String>,
     metadata: Option<EnvelopeMetadata>,
+    spec: Option<EnvelopeSpec>,
+}
+
+#[derive(Deserialize, Serialize)]
+struct EnvelopeSpec {
+    r#type: Option<String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -84,6 +90,8 @@ pub struct Review {
     pub is_dry_run: bool,
     /// Whether the object itself is created or updated, and is not on its way out.
     pub(super) is_write: bool,
+    /// Whether the object's deletion begins.
+    pub(super) is_deletion: bool,
     /// Whether the objects were too heavy to parse, and so hold only their type and name.
     pub(super) is_too_heavy: bool,
 }
@@ -125,12 +133,17 @@ impl Review {
             _ => return Err(malformed("`request.operation` does not fit `object` and `oldObject`")),
         };
         let namespace = request["namespace"].as_str().or(object["metadata"]["namespace"].as_str());
+        let is_leaving = !old_object["metadata"]["deletionTimestamp"].is_null();
         Ok(Self {
             uid: text(&request["uid"]),
             user: text(&request["userInfo"]["username"]),
             namespace: namespace.unwrap_or_default().to_owned(),
             is_dry_run: request["dryRun"] == true,
-            is_write: is_write && old_object["metadata"]["deletionTimestamp"].is_null(),
+            is_write: is_write && !is_leaving,
+            is_deletion: request["operation"] == "DELETE"
+                && is_whole(&old_object)
+                && !is_subresource
+                && !is_leaving,
             is_too_heavy,
             object,
             old_object,
@@ -143,8 +156,13 @@ impl Review {
         generation(&self.object).is_some() && generation(&self.object) == generation(&self.old_object)
     }
 
+    /// The object that is written or deleted.
+    pub fn subject(&self) -> &Value {
+        if self.object.is_null() { &self.old_object } else { &self.object }
+    }
+
     /// The object's name.
     pub fn name(&self) -> &str {
-        name_of(&self.object)
+        name_of(self.subject())
     }
 }

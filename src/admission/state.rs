@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::references::{Gathering, Reference};
 use super::review::name_of;
-use crate::api::{Kind, Phase};
+use crate::api::{Cluster, Kind, Phase};
 use crate::diagnostic::{Diagnostic, has_errors};
 use crate::plan::{Feature, Plan};
 use crate::{Input, Options};
@@ -96,12 +96,7 @@ impl Surroundings {
         let parts = [Kind::Component, Kind::InstanceSet, Kind::Pod, Kind::PersistentVolumeClaim];
         let mut objects: Vec<_> =
             parts.iter().flat_map(|kind| state.of_cluster(*kind, namespace, cluster)).collect();
-        let mut complete: Vec<_> =
-            Kind::ALL.iter().copied().filter(|kind| state.is_complete(*kind, namespace)).collect();
-
-        let volumes = objects.iter().filter_map(|claim| claim["spec"]["volumeName"].as_str());
-        let volumes = volumes.filter_map(|name| state.get(&Reference::new(Kind::PersistentVolume, "", name)));
-        objects.extend(volumes.chain(state.of_cluster(Kind::StorageClass, "", "")).collect::<Vec<_>>());
+        let mut complete = Kind::ALL.to_vec();
 
         let naming = subjects.iter().copied().chain(requests.iter().map(|request| &**request));
         let mut gathering = Gathering::default();
@@ -124,6 +119,22 @@ impl Surroundings {
             objects.extend(found);
         }
         let named = gathering.into_named();
+        // These come last, so that a view with little room leaves them out before any definition.
+        let volumes = objects.iter().filter_map(|claim| claim["spec"]["volumeName"].as_str());
+        let volumes = volumes.filter_map(|name| state.get(&Reference::new(Kind::PersistentVolume, "", name)));
+        objects.extend(
+            state.of_cluster(Kind::StorageClass, "", "").into_iter().chain(volumes).collect::<Vec<_>>(),
+        );
+        let is_unnamed =
+            |backup: &Arc<Value>| !named.contains(&Reference::new(Kind::Backup, namespace, name_of(backup)));
+        objects.extend(state.of_cluster(Kind::Backup, namespace, cluster).into_iter().filter(is_unnamed));
+        complete.retain(|kind| state.is_complete(*kind, namespace));
+
+        // The setting is for every Cluster, and the planner refuses a name that none has.
+        options.voters.retain(|voter| {
+            let mut clusters = subjects.iter().filter(|subject| Kind::of(subject) == Some(Kind::Cluster));
+            clusters.next().is_some_and(|present| Cluster::read(present, None).component(voter).is_some())
+        });
         Self {
             requests,
             named,

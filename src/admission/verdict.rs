@@ -27,6 +27,10 @@ pub(super) struct Examination {
     /// The objects whose latest version could overturn a denial.
     pub grounds: Vec<Reference>,
     pub lacks_cluster: bool,
+    /// Whether it is a HorizontalScaling request, or an edit of counts that no request asks for.
+    pub is_scale: bool,
+    /// Whether it is denied whatever the policy.
+    pub is_refused: bool,
     /// The denied codes that could not be judged.
     pub unjudged: Vec<Code>,
 }
@@ -64,13 +68,17 @@ pub struct Verdict {
     pub doubts: Vec<Reference>,
     /// Whether the change deletes a pod, so that the verdict rests on the pods' roles and readiness.
     pub deletes_pods: bool,
+    is_refused: bool,
 }
 
 impl Verdict {
     pub(super) fn new(findings: Examination, accepted: Vec<Code>, is_dry_run: bool) -> Self {
-        let Examination { mut diagnostics, advice, components, grounds, lacks_cluster, .. } = findings;
+        let Examination { mut diagnostics, advice, components, grounds, lacks_cluster, is_refused, .. } =
+            findings;
         let deletes_pods = components.iter().any(|component| component.totals.pods_deleted > 0);
-        let is_notable = deletes_pods || diagnostics.iter().any(|diagnostic| diagnostic.code.is_hazard());
+        let restarts_pods = components.iter().any(|component| component.totals.pods_restarted > 0);
+        let is_notable =
+            deletes_pods || restarts_pods || diagnostics.iter().any(|diagnostic| diagnostic.code.is_hazard());
         let previewed = components.iter().filter(|_| is_dry_run && is_notable);
         let is_in_doubt = lacks_cluster || has_errors(&diagnostics);
         let as_warning = |advice: Diagnostic| {
@@ -83,6 +91,7 @@ impl Verdict {
             diagnostics,
             accepted,
             deletes_pods,
+            is_refused,
             preview: previewed.map(preview).collect(),
             doubts: if is_in_doubt { grounds } else { Vec::new() },
         }
@@ -123,7 +132,7 @@ impl Verdict {
         if errors.len() > LISTED_ERRORS {
             lines.push(MORE_WARNINGS.to_owned());
         }
-        if errors.iter().all(|error| error.code.severity() != Severity::Error) {
+        if !self.is_refused {
             let mut codes: Vec<_> = errors
                 .iter()
                 .map(|error| error.code)
@@ -179,10 +188,16 @@ fn preview(component: &ComponentPlan) -> String {
         (Some(before), Some(after)) if before != after => format!("plan: {name}: {before} -> {after} shards"),
         _ => format!("plan: {name}: {} -> {} replicas", before.replicas, after.replicas),
     };
-    for (verb, pods) in [("deletes", &component.delete), ("creates", &component.create)] {
-        if !pods.is_empty() {
-            let names = pods.iter().map(|pod: &PodChange| pod.name.clone());
-            line = format!("{line}; {verb} {}", joined(names, pods.len()));
+    let names = |pods: &[PodChange]| pods.iter().map(|pod| pod.name.clone()).collect::<Vec<_>>();
+    let restarted = component.restart.iter().map(|pod| pod.name.clone()).collect();
+    for (verb, pods) in [
+        ("deletes", names(&component.delete)),
+        ("creates", names(&component.create)),
+        ("restarts", restarted),
+    ] {
+        let total = pods.len();
+        if total > 0 {
+            line = format!("{line}; {verb} {}", joined(pods, total));
         }
     }
     line

@@ -49,6 +49,11 @@ impl Policy {
         }
     }
 
+    /// Whether it is left out.
+    pub(crate) fn silences(&self, diagnostic: &Diagnostic) -> bool {
+        self.judge(diagnostic.code, diagnostic.severity).is_none()
+    }
+
     /// Whether a warning of that code becomes an error.
     pub(crate) fn denies(&self, code: Code) -> bool {
         self.judge(code, Severity::Warning) == Some(Severity::Error)

@@ -74,6 +74,7 @@ pub(super) fn assess(
             subject.effect.stalls.iter().filter(|stall| stall.is_universal || context.is_release_certain());
         errors.extend(stalls.filter_map(|stall| Some(subject.stall(stall.refusal?, stall))));
     }
+    errors.retain(|error| !context.options.overlooked.contains(&error.code));
     refuse_if_any(errors)?;
     let diagnostics = hazards::find(&change);
     let map = context

@@ -142,11 +142,15 @@ impl<'a> Context<'a> {
 
     /// Records a check that could not be made, and the hazards that it could have found.
     pub fn doubt(&self, check: String, codes: &[Code]) {
-        self.doubts.borrow_mut().add(check, codes);
+        if codes.is_empty() || !codes.iter().all(|code| self.options.overlooked.contains(code)) {
+            self.doubts.borrow_mut().add(check, codes);
+        }
     }
 
     pub fn doubt_unlikely(&self, check: String, code: Code) {
-        self.doubts.borrow_mut().add_unlikely(check, code);
+        if self.options.overlooked.is_empty() {
+            self.doubts.borrow_mut().add_unlikely(check, code);
+        }
     }
 
     /// Records how sure a definition is, or refuses over one that is known not to exist.

@@ -241,7 +241,7 @@ pub(super) fn keys_of<'v>(values: [&'v Value; 2]) -> IndexSet<&'v str> {
 
 /// Whether two values of a field mean the same to KubeBlocks: an empty value is an absent one, and
 /// quantities count by their amount.
-pub(super) fn is_same(field: &str, one: &Value, other: &Value) -> bool {
+pub(crate) fn is_same(field: &str, one: &Value, other: &Value) -> bool {
     is_same_within(false, field, one, other)
 }
 

@@ -30,6 +30,7 @@ pub use sequence::plan;
 pub use stages::{Outcome, check_request, plan_admitted};
 pub use suggest::{Form, Goal, Step, Successor, Suggestion, suggest, suggest_all};
 
+pub(crate) use fields::is_same;
 pub(crate) use hazards::{HAZARD_CODES, HAZARD_EXPLANATIONS};
 pub(crate) use operations::scaling::derive_for;
 pub(crate) use options::one_or_more;

@@ -50,6 +50,10 @@ pub struct Options {
     /// Go past the refusals that time may lift, and put them in `Plan::lifted`.
     #[serde(skip)]
     pub(crate) is_patient: bool,
+    /// Codes that the caller will not act on. The plan goes past such a refusal, and has no doubt of them.
+    /// With any, it has none of the unlikely either.
+    #[serde(skip)]
+    pub(crate) overlooked: Vec<crate::Code>,
     /// A policy that the caller applies itself, and that here only decides `Plan::unjudged`.
     #[serde(skip)]
     pub(crate) later_policy: Option<crate::diagnostic::Policy>,

@@ -53,7 +53,7 @@ fn shard_counts_and_shard_templates_are_reviewed() {
     let (world, old) = (strict(&[]), sharded(3, 3, "1"));
     assert!(outcome(&world.update(&old, &sharded(2, 3, "1"))).contains("removes-shard"));
     assert!(!world.update(&old, &sharded(3, 2, "1")).is_allowed());
-    assert_eq!(outcome(&world.update(&old, &sharded(3, 3, "2"))), "allowed");
+    assert_eq!(outcome(&world.update(&old, &sharded(3, 3, "2"))), "allowed restarts-pods unchecked");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn unrelated_edits_pass_even_on_a_broken_cluster() {
         ("metadata.finalizers", json!([])),
         ("status.phase", json!("Failed")),
     ] {
-        assert_eq!(outcome(&strict(&[]).update(&broken, &with(&broken, path, value))), "allowed", "{path}");
+        assert!(strict(&[]).update(&broken, &with(&broken, path, value)).is_allowed(), "{path}");
     }
     assert_eq!(outcome(&strict(&[]).create(&broken)), "allowed");
 }

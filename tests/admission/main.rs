@@ -5,7 +5,9 @@
 mod support;
 
 mod edits;
+mod operations;
 mod policy;
 mod protocol;
 mod requests;
+mod upgrade;
 mod world;

@@ -79,7 +79,8 @@ fn waiting_behind_a_running_request_is_a_warning() {
 }
 
 #[test]
-fn what_an_earlier_request_will_make_right_is_a_warning() {
+fn what_an_earlier_request_will_make_right_only_waits() {
+    // KubeBlocks looks for the pod only when the request starts.
     let offline = request("offline", json!({"scaleIn": {"onlineInstancesToOffline": ["shop-db-2"]}}));
     let online = request("online", json!({"scaleOut": {"offlineInstancesToOnline": ["shop-db-2"]}}));
     assert_eq!(outcome(&World::of(&[cluster()]).create(&online)), "denied instance-not-offline");
@@ -90,8 +91,8 @@ fn what_an_earlier_request_will_make_right_is_a_warning() {
         [queued, started(&offline, "Creating")],
     ] {
         let verdict = World::of(&stored).create(&online);
-        assert_eq!(outcome(&verdict), "allowed instance-not-offline");
-        assert!(warnings(&verdict)[0].contains("after `offline`"), "{verdict:?}");
+        assert_eq!(outcome(&verdict), "allowed waits-in-queue");
+        assert!(warnings(&verdict)[0].contains("`offline`"), "{verdict:?}");
         assert!(!World::of(&stored).create(&with(&online, "spec.force", true)).is_allowed());
     }
     let ended = World::of(&[cluster(), with(&offline, "status.phase", "Failed")]);
@@ -102,7 +103,7 @@ fn what_an_earlier_request_will_make_right_is_a_warning() {
 fn what_an_earlier_request_will_make_wrong_is_a_warning() {
     let earlier = with(&shrink(2), "metadata.name", "first");
     let verdict = World::of(&[cluster(), earlier]).create(&shrink(1));
-    assert_eq!(outcome(&verdict), "allowed deletes-volumes below-min-replicas");
+    assert_eq!(outcome(&verdict), "allowed deletes-volumes below-min-replicas waits-in-queue");
 }
 
 #[test]
@@ -136,9 +137,8 @@ fn a_missing_backup_is_excused_only_while_the_request_waits() {
 }
 
 #[test]
-fn other_types_and_updates_that_leave_the_scale_alone_pass() {
+fn updates_that_leave_the_scale_alone_pass() {
     let world = World::of(&[cluster()]).with_policy(&["warnings"], &[]);
-    assert_eq!(outcome(&world.create(&with(&shrink(9), "spec.type", "Restart"))), "allowed");
     let stored = started(&shrink(9), "Running");
     for (path, value) in [
         ("spec.cancel", json!(true)),

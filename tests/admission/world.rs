@@ -71,6 +71,10 @@ pub fn review(old: &Value, new: &Value) -> Value {
     }})
 }
 
+pub fn deletion(cluster: &Value) -> Value {
+    with(&review(cluster, &Value::Null), "request.operation", "DELETE")
+}
+
 /// Cluster `shop`, whose component `db` has 3 replicas with a disk each.
 pub fn cluster() -> Value {
     let disk = json!({"name": "data", "spec": {"resources": {"requests": {"storage": "20Gi"}}}});
@@ -85,6 +89,19 @@ pub fn request(name: &str, mut entry: Value) -> Value {
     json!({"apiVersion": "operations.kubeblocks.io/v1alpha1", "kind": "OpsRequest",
         "metadata": {"name": name, "namespace": "default"},
         "spec": {"clusterName": "shop", "type": "HorizontalScaling", "horizontalScaling": [entry]}})
+}
+
+/// The Cluster with disks of another size.
+pub fn sized(storage: &str) -> Value {
+    let mut cluster = cluster();
+    cluster["spec"]["componentSpecs"][0]["volumeClaimTemplates"][0]["spec"]["resources"]["requests"]["storage"] =
+        storage.into();
+    cluster
+}
+
+pub fn of_type(request_type: &str, mut spec: Value) -> Value {
+    (spec["clusterName"], spec["type"]) = ("shop".into(), request_type.into());
+    with(&request("other", json!({})), "spec", spec)
 }
 
 pub fn shrink(replicas: i64) -> Value {

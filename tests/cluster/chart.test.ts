@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { parseAllDocuments } from "yaml";
 import { tool } from "../../sandbox/control-plane.ts";
-import { ROOT, startController } from "../../sandbox/index.ts";
+import { ROOT, startController, waitFor } from "../../sandbox/index.ts";
 import { OPS, object, shrink, startWorld } from "./controller-scenario.ts";
 import { cluster, example, manifests, request, save } from "./live-support.ts";
 import { Webhook, makeCertificate, reviewOf } from "./webhook-support.ts";
@@ -114,6 +114,18 @@ test("each part is optional, and the webhook fails open by default", async () =>
   assert.deepEqual(await render({ webhook: { enabled: false } }), []);
   const exclusive = await render({ controller: { enabled: true, mode: "exclusive" } });
   assert.deepEqual(ofKind(exclusive, "ValidatingAdmissionPolicy"), []);
+});
+
+test("deletions and other requests fail closed only once they are enforced", async () => {
+  const policies = async (enforce) => {
+    const objects = await render({ webhook: { failurePolicy: "Fail", enforce } });
+    const { args } = ofKind(objects, "Deployment")[0].spec.template.spec.containers[0];
+    const [{ webhooks }] = ofKind(objects, "ValidatingWebhookConfiguration");
+    return [args.includes("--enforce=all"), ...webhooks.map(({ failurePolicy }) => failurePolicy)];
+  };
+  // An upgrade with `--reuse-values` has no such value.
+  for (const enforce of [undefined, null]) assert.deepEqual(await policies(enforce), [false, "Fail", "Ignore"]);
+  assert.deepEqual(await policies("all"), [true, "Fail", "Fail"]);
 });
 
 test("the controller's rights and the fence are the documented ones", async () => {
@@ -240,7 +252,7 @@ test("the controller and the webhook work with the chart's accounts, arguments a
     certificate,
     servername,
   });
-  clientConfig.service.port = webhook.port;
+  for (const each of registration.webhooks) each.clientConfig.service.port = webhook.port;
   await create({ ...service, spec: { type: "ExternalName", externalName: "127.0.0.1" } }, registration);
   await webhook.isCalled(sandbox);
   const { args, kubeconfig } = await container(objects, "podplan-controller");
@@ -272,9 +284,25 @@ test("the controller and the webhook work with the chart's accounts, arguments a
     [],
   );
 
-  // Even with `failurePolicy: Fail`, a webhook that is down holds up only what it would review.
+  const dryRun = ["-n", "charted", "--dry-run=server"];
+  const remove = (...flags) => sandbox.tryKubectl(["delete", "cluster", "shop", ...dryRun, ...flags]);
+  const stop = object("OpsRequest", { name: "stop" }, { spec: { clusterName: "shop", type: "Stop" } });
+  const stopped = await sandbox.tryKubectl(["create", "--validate=false", ...dryRun, "-f", "-"], { input: manifests(stop) });
+  for (const [{ status, stderr }, code] of [[await remove(), "deletes-cluster"], [stopped, "causes-downtime"]]) {
+    assert.equal(status, 0, stderr);
+    assert.match(stderr, new RegExp(`Warning: ${code}: `));
+  }
+
+  // Even with `failurePolicy: Fail`, a webhook that is down holds up only what it would enforce.
   await webhook.process.stop();
   await shop.patch("Cluster", "shop", { metadata: { labels: { team: "a" } } });
   await shop.patch("OpsRequest", "drop", { spec: { cancel: true } });
   await shop.create("OpsRequest", { name: "stop" }, { spec: { clusterName: "shop", type: "Stop" } });
+  assert.equal((await remove()).status, 0);
+
+  const failing = JSON.stringify([{ op: "replace", path: "/webhooks/1/failurePolicy", value: "Fail" }]);
+  await sandbox.kubectl(["patch", "validatingwebhookconfiguration", "podplan-webhook", "--type=json", "-p", failing]);
+  await waitFor("deletions to fail closed", async () => (await remove()).status === 1);
+  const collector = "--as=system:serviceaccount:kube-system:generic-garbage-collector";
+  assert.equal((await remove(collector, "--as-group=system:masters")).status, 0);
 });

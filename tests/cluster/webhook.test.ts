@@ -31,6 +31,21 @@ async function runningCluster(namespace) {
   return namespace;
 }
 
+const ofType = (type, spec = {}, metadata = {}) =>
+  object("OpsRequest", { name: type.toLowerCase(), ...metadata }, { spec: { clusterName: "shop", type, ...spec } });
+
+const remove = (namespace, ...flags) => sandbox.tryKubectl(["delete", "cluster", "shop", "-n", namespace, ...flags]);
+
+/** A code, and kubectl's answer to a change that has it. */
+async function otherChanges(namespace) {
+  return [
+    ["restarts-pods", await preview(namespace, cluster(namespace, { env: [{ name: "A", value: "b" }] }))],
+    ["causes-downtime", await preview(namespace, ofType("Stop"))],
+    ["unknown-component", await preview(namespace, ofType("Restart", { restart: [{ componentName: "bd" }] }))],
+    ["deletes-volumes", await remove(namespace, "--dry-run=server")],
+  ];
+}
+
 /** The first vector of each refusal code and the first accepted one of each family, in namespaces of their own. */
 function sampleVectors() {
   const lines = gunzipSync(readFileSync(join(ROOT, "tests/data/plan.jsonl.gz")))
@@ -186,6 +201,13 @@ describe("with --deny warnings", () => {
     assert.deepEqual([accepted.status, accepted.stderr], [0, example("webhook.md", "text")]);
   });
 
+  test("edits, requests and deletions that are no scale only warn", async () => {
+    for (const [code, { status, stderr }] of await otherChanges(await runningCluster("upgraded"))) {
+      assert.equal(status, 0, stderr);
+      assert.match(stderr, new RegExp(`Warning: ${code}: `));
+    }
+  });
+
   test("every write of a request's life passes, by whichever user, and no other scale does", async () => {
     const namespace = await runningCluster("life");
     const { client } = sandbox;
@@ -224,7 +246,62 @@ describe("with --deny warnings", () => {
   });
 });
 
+describe("with --enforce all", () => {
+  before(async () => (await Webhook.start(sandbox, ["--deny=warnings", "--enforce=all"])).register(sandbox));
+
+  test("edits, requests and deletions that are no scale are denied", async () => {
+    for (const [code, { status, stderr }] of await otherChanges(await runningCluster("enforced"))) {
+      assert.equal(status, 1, stderr);
+      assert.match(stderr, new RegExp(`denied the request: [^]*${code}: `));
+    }
+  });
+
+  test("the write for an admitted request is not denied again", async () => {
+    const namespace = await runningCluster("admitted");
+    const { client } = sandbox;
+    const stop = () =>
+      client.patch("Cluster", namespace, "shop", [{ op: "add", path: "/spec/componentSpecs/0/stop", value: true }]);
+    await assert.rejects(stop(), /causes-downtime/);
+    const annotations = { "podplan.io/accept-hazards": "causes-downtime" };
+    await client.create(ofType("Stop", {}, { namespace, annotations }));
+    await client.patch("Cluster", namespace, "shop", {
+      metadata: { annotations: { "kubeblocks.io/ops-request": JSON.stringify([{ name: "stop", type: "Stop" }]) } },
+    });
+    await stop();
+  });
+
+  test("a namespace's deletion goes ahead, and a deletion under way is not reviewed again", async () => {
+    const namespace = await runningCluster("swept");
+    await sandbox.client.patch("Cluster", namespace, "shop", { metadata: { finalizers: ["podplan.io/test"] } });
+    assert.equal((await remove(namespace, "--wait=false")).status, 1);
+    const collector = ["--as=system:serviceaccount:kube-system:namespace-controller", "--as-group=system:masters"];
+    for (const flags of [collector, []]) {
+      const { status, stderr } = await remove(namespace, "--wait=false", ...flags);
+      assert.deepEqual([status, stderr], [0, ""]);
+    }
+  });
+});
+
 describe("the server", () => {
+  test("reads a claim's StorageClass and the Cluster's Backups", async () => {
+    const namespace = await runningCluster("stored");
+    const disks = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", metadata: { name: "fixed" }, provisioner: "none" };
+    const labels = { "app.kubernetes.io/instance": "shop" };
+    const spec = { backupPolicyName: "policy", backupMethod: "dump" };
+    await apply(namespace, [disks, object("Backup", { name: "nightly", labels }, { spec })]);
+    await sandbox.client.delete("ValidatingWebhookConfiguration", "", "podplan-test");
+    const webhook = await Webhook.start(sandbox);
+    const sized = (storage) =>
+      cluster(namespace, {
+        volumeClaimTemplates: [{ name: "data", spec: { storageClassName: "fixed", resources: { requests: { storage } } } }],
+      });
+    const { text } = await webhook.call("/validate", { body: reviewOf(sized("30Gi"), sized("20Gi")) });
+    assert.match(text, /volume-not-expandable: .*`fixed`/);
+    await webhook.register(sandbox);
+    await sandbox.client.patch("Cluster", namespace, "shop", { spec: { terminationPolicy: "WipeOut" } });
+    assert.match((await remove(namespace, "--dry-run=server")).stderr, /deletes-backups: .*nightly/);
+  });
+
   test("takes up a rotated certificate, and keeps the old one until the new pair is whole", async () => {
     const webhook = await Webhook.start(sandbox);
     const { certFile, keyFile } = webhook.certificate;

@@ -27,6 +27,10 @@
 - apiGroups: [apps.kubeblocks.io]
   resources: [clusterdefinitions, componentdefinitions, componentversions, shardingdefinitions]
   verbs: [get, list, watch]
+{{- end }}
+
+{{- define "podplan.webhookClusterRules" }}
+{{- include "podplan.definitionRules" . }}
 # To tell whether a claim can grow, and whether its data outlives it.
 - apiGroups: [storage.k8s.io]
   resources: [storageclasses]
@@ -47,5 +51,5 @@ metadata:
   labels:
     {{- include "podplan.labels" (list . "webhook") | nindent 4 }}
 {{- include "podplan.grant" (merge (dict "name" $name "namespace" .Values.watchNamespace "rules" (include "podplan.webhookRules" .)) $grant) }}
-{{- include "podplan.grant" (merge (dict "name" (printf "%s-definitions" $name) "rules" (include "podplan.definitionRules" .)) $grant) }}
+{{- include "podplan.grant" (merge (dict "name" (printf "%s-definitions" $name) "rules" (include "podplan.webhookClusterRules" .)) $grant) }}
 {{- end }}

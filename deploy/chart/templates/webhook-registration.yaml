@@ -45,16 +45,25 @@ metadata:
   annotations:
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}
   {{- end }}
+{{- $hasConditions := semverCompare ">=1.28.0-0" .Capabilities.KubeVersion.Version }}
+{{- $policies := dict "scaling" .Values.webhook.failurePolicy "operations" "Ignore" }}
+{{- /* Without conditions, Fail would hold up the deletion of a namespace while the webhook is down. */}}
+{{- if and $hasConditions (eq (toString .Values.webhook.enforce) "all") }}
+{{- $_ := set $policies "operations" .Values.webhook.failurePolicy }}
+{{- end }}
+# The first takes Cluster edits and scaling requests, the second deletions and other requests.
 webhooks:
-  - name: scaling.podplan.io
+  {{- range $part := list "scaling" "operations" }}
+  {{- $isScaling := eq $part "scaling" }}
+  - name: {{ $part }}.podplan.io
     admissionReviewVersions: [v1]
     sideEffects: None
-    failurePolicy: {{ .Values.webhook.failurePolicy }}
-    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
+    failurePolicy: {{ get $policies $part }}
+    timeoutSeconds: {{ $.Values.webhook.timeoutSeconds }}
     clientConfig:
       service:
         name: {{ $name }}
-        namespace: {{ .Release.Namespace | quote }}
+        namespace: {{ $.Release.Namespace | quote }}
         path: /validate
       {{- with $caBundle }}
       caBundle: {{ . }}
@@ -64,27 +73,40 @@ webhooks:
       {{- toYaml . | nindent 6 }}
     {{- end }}
     rules:
+      {{- if or $isScaling $hasConditions }}
       - apiGroups: [operations.kubeblocks.io, apps.kubeblocks.io]
         apiVersions: [v1alpha1]
         resources: [opsrequests]
         operations: [CREATE, UPDATE]
         scope: Namespaced
+      {{- end }}
       - apiGroups: [apps.kubeblocks.io]
         apiVersions: [v1, v1alpha1]
         resources: [clusters]
-        operations: [UPDATE]
+        operations: [{{ ternary "UPDATE" "DELETE" $isScaling }}]
         scope: Namespaced
-    {{- if semverCompare ">=1.28.0-0" .Capabilities.KubeVersion.Version }}
+    {{- if $hasConditions }}
     # The server passes these too; skipping the call keeps them flowing while it is down.
     matchConditions:
       - name: not-an-operator
-        expression: {{ printf "!(request.userInfo.username in %s)" (include "podplan.operators" .) | quote }}
+        expression: {{ printf "!(request.userInfo.username in %s)" (include "podplan.operators" $) | quote }}
       - name: spec-changes
-        expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
-      - name: may-scale
+        expression: object == null || oldObject == null || object.metadata.generation != oldObject.metadata.generation
+      - name: not-a-cancel
+        expression: >-
+          request.kind.kind == 'Cluster' || oldObject == null ||
+          !(has(object.spec) && has(object.spec.cancel) && object.spec.cancel)
+      - name: of-this-part
         expression: >-
           request.kind.kind == 'Cluster' ||
-          (has(object.spec) && has(object.spec.type) && object.spec.type == 'HorizontalScaling' &&
-          (oldObject == null || !has(object.spec.cancel) || !object.spec.cancel))
+          (has(object.spec) && has(object.spec.type) && object.spec.type == 'HorizontalScaling') == {{ $isScaling }}
+      {{- if not $isScaling }}
+      - name: begins-a-deletion
+        expression: >-
+          request.operation != 'DELETE' || !(has(oldObject.metadata.deletionTimestamp) || request.userInfo.username in [
+          'system:serviceaccount:kube-system:namespace-controller',
+          'system:serviceaccount:kube-system:generic-garbage-collector', 'system:kube-controller-manager'])
+      {{- end }}
     {{- end }}
+  {{- end }}
 {{- end }}

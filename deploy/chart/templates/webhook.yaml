@@ -24,6 +24,9 @@ spec:
             - --listen=0.0.0.0:9443
             - --tls-cert=/tls/tls.crt
             - --tls-key=/tls/tls.key
+            {{- if eq (toString .Values.webhook.enforce) "all" }}
+            - --enforce=all
+            {{- end }}
             {{- range include "podplan.operators" . | fromJsonArray }}
             - {{ printf "--operator=%s" . | quote }}
             {{- end }}

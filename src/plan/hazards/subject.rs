@@ -199,8 +199,11 @@ impl<'a> Subject<'a> {
         } else if context.is_named_as_voter(self.name()).is_some() {
             // The user has named the voters, and this is none of them.
         } else if facts.has_definition || !facts.declared_roles.is_empty() {
+            // Whoever writes to an API server cannot give a flag.
+            let means =
+                if context.options.is_patient { "the annotation `podplan.io/voters`" } else { "`--voters`" };
             let check = format!(
-                "the quorum of {} (its definition declares no voters; `--voters` can)",
+                "the quorum of {} (its definition declares no voters; {means} can)",
                 quoted(self.name())
             );
             context.doubt_unlikely(check, code);

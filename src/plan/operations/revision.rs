@@ -75,6 +75,7 @@ pub(super) fn plan(
             faults.map(|fault| if let Cause::Field(path) = cause { fault.at(None, *path) } else { fault }),
         );
     }
+    found.retain(|fault| !context.options.overlooked.contains(&fault.code));
     if has_errors(&found) {
         return Err(found);
     }

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use podplan::admission::Settings;
+use podplan::admission::{Enforce, Settings};
 use podplan::diagnostic::Policy;
 
 use crate::kubernetes::{Connection, Logs};
@@ -23,6 +23,9 @@ pub struct Args {
     certificate: CertificateFiles,
     #[command(flatten)]
     policy: PolicyArgs,
+    /// Which changes may be denied
+    #[arg(long, value_name = "CHANGES", value_enum, default_value_t)]
+    enforce: Enforce,
     /// A user whose writes always pass; may be repeated
     #[arg(long, value_name = "USER", default_value = "system:serviceaccount:kb-system:kubeblocks")]
     operator: Vec<String>,
@@ -37,6 +40,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     settings.policy = Policy::new(&args.policy.deny, &args.policy.allow)
         .map_err(|error| anyhow!("{}. {}", error.message, error.help))?;
     settings.release = args.policy.release;
+    settings.features = args.policy.features;
+    settings.voters = args.policy.voters;
+    settings.enforce = args.enforce;
     settings.operators = args.operator;
     args.logs.start();
     let runtime = tokio::runtime::Builder::new_multi_thread()

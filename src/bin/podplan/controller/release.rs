@@ -19,7 +19,7 @@ pub async fn find(
 ) -> anyhow::Result<Option<Release>> {
     let installed = match settings.release {
         Some(named) => vec![named],
-        None => Installation::find(client).await?.releases,
+        None => Installation::find_if_permitted(client).await?.releases,
     };
     // While two operators run, the newer one has the Clusters of the API that the controller reads.
     let Some(&newest) = installed.iter().max() else {

@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use podplan::admission::{MalformedReview, Review, Settings, Verdict, decide, needs_plan};
+use podplan::admission::{MalformedReview, Review, Settings, Verdict, can_deny, decide, needs_plan};
 use podplan::api::Kind;
 use tokio::sync::Semaphore;
 use tracing::info;
@@ -122,7 +122,8 @@ impl Reviewer {
 
     fn decide(&self, review: &Review, fresh: &Fresh) -> Result<Decision, Unanswered> {
         let respond = |verdict: &Verdict| verdict.response(&review.uid).to_string();
-        if !needs_plan(review, &self.settings) {
+        let is_early = || self.watches.get().is_none() && !can_deny(review, &self.settings);
+        if !needs_plan(review, &self.settings) || is_early() {
             return Ok(Decision { response: respond(&Verdict::default()), ..Decision::default() });
         }
         let view = ReviewView::new(self.watches.get().ok_or(Unanswered::NotReady)?, fresh);
@@ -159,7 +160,7 @@ impl Record {
             (true, false) => "warned",
             (true, true) => "allowed",
         };
-        let kind = review.object["kind"].as_str().unwrap_or_default();
+        let kind = review.subject()["kind"].as_str().unwrap_or_default();
         let subject = [kind, &review.namespace, review.name(), &review.user];
         let mut found: Vec<_> =
             verdict.diagnostics.iter().map(|diagnostic| diagnostic.code.as_str()).collect();
