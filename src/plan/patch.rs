@@ -92,8 +92,6 @@ fn summarise(plan: &ComponentPlan) -> String {
     {
         parts.extend((count > 0).then(|| format!("{verb} {}", counted(count, noun))));
     }
-    let restarted = plan.totals.pods_restarted;
-    parts.extend((restarted > 0).then(|| format!("restarts {}", counted(restarted, "pod"))));
     let changes = if parts.is_empty() { "no pod changes".into() } else { parts.join("; ") };
     to_yaml_comment(&format!("{}: {changes}", quoted(&plan.name)))
 }
