@@ -103,7 +103,7 @@ for (const [what, value] of Object.entries(UNUSABLE)) {
 
 const withReplicas = (replicas) => ({ ...cluster, spec: { componentSpecs: [{ name: "mysql", replicas }] } });
 const errors = (answer) => answer.diagnostics.map(({ code, message }) => `${code}: ${message}`).join("\n");
-const readers = functions.filter(([name]) => name !== "phaseSets");
+const readers = functions.filter(([name]) => !["phaseSets", "formatQuantity"].includes(name));
 
 const NOT_DATA = [
   [Promise.resolve(3), /a Promise; await it/],
