@@ -3,7 +3,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::meta::{LEGACY_API, annotation, is_legacy, is_stored, items, text, unserved_version};
+use super::meta::{LEGACY_API, annotation, is_behind, is_legacy, is_stored, items, text, unserved_version};
 use super::{Component, Faults, Kind, Member, Meta, OpsRequest, QueueEntry, Topology, keys, read_queue};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
@@ -34,6 +34,8 @@ pub struct Cluster {
     pub(crate) topology: Option<String>,
     /// Whether it is one for the operator of 0.9 or before, by its `apiVersion` or by annotation.
     pub(crate) needs_old_operator: bool,
+    /// Whether KubeBlocks has yet to hand its spec to the Components.
+    pub(crate) is_behind: bool,
     /// The release that its annotation records.
     pub(crate) release: Option<Release>,
     /// The components whose pods all vote, if its annotation says.
@@ -71,6 +73,7 @@ impl Cluster {
             meta: Meta::read(&root, document),
             is_legacy: is_legacy(object),
             is_stored: is_stored(object),
+            is_behind: is_behind(object),
             has_topology: ["clusterDef", "topology"].iter().any(|key| !text(&spec.value()[key]).is_empty()),
             phase: object["status"]["phase"].as_str().filter(|phase| !phase.is_empty()).map(str::to_owned),
             queue: read_queue(object),

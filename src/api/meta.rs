@@ -159,6 +159,12 @@ pub(crate) fn is_being_deleted(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }
 
+/// Whether its status shows that its controller has yet to apply its spec.
+pub(crate) fn is_behind(object: &Value) -> bool {
+    let applied = object["status"]["observedGeneration"].as_i64();
+    applied.is_some() && applied < object["metadata"]["generation"].as_i64()
+}
+
 /// The items of a list that a controller wrote, where anything else counts as empty.
 pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)

@@ -1,6 +1,7 @@
 use serde_json::Value;
 
 use super::meta::{label, name_of, namespace_of, text};
+use super::observed::Handed;
 use super::observed::workload_of;
 use super::{Backup, Claim, Cluster, Definition, Index, InstanceSet, Kind, OpsRequest, Pod, Shard, keys};
 use super::{EngineVersion, StorageClass, Topology};
@@ -17,8 +18,8 @@ pub struct Objects {
     sharding_definitions: Index<Definition>,
     instance_sets: Index<InstanceSet>,
     shards: Index<Shard>,
-    /// The `serviceVersion` of each Component, by its Cluster and its component or sharding.
-    applied_versions: Index<String>,
+    /// By Cluster and component or sharding.
+    handed: Index<Handed>,
     pods: Index<Pod>,
     claims: Index<Claim>,
     claims_by_workload: Index<usize>,
@@ -71,9 +72,7 @@ impl Objects {
                     self.shards.add(&[cluster, "/", sharding].concat(), namespace, Shard::read(object));
                     owner = [cluster, "-", sharding].concat();
                 }
-                if let Some(version) = object["spec"]["serviceVersion"].as_str() {
-                    self.applied_versions.add(&owner, namespace, version.to_owned());
-                }
+                self.handed.add(&owner, namespace, Handed::read(object));
             }
             Kind::Pod => self.pods.add(stem_of(name), namespace, Pod::read(object)),
             Kind::PersistentVolumeClaim => {
@@ -155,9 +154,9 @@ impl Objects {
         self.instance_sets.first(workload, namespace)
     }
 
-    /// The engine version that KubeBlocks last handed to a component or sharding.
-    pub(crate) fn applied_version(&self, cluster: &str, part: &str, namespace: Option<&str>) -> Option<&str> {
-        self.applied_versions.first(&[cluster, "-", part].concat(), namespace).map(String::as_str)
+    /// What the Components of a component or sharding hold.
+    pub(crate) fn handed(&self, cluster: &str, part: &str, namespace: Option<&str>) -> Vec<&Handed> {
+        self.handed.find(&[cluster, "-", part].concat(), namespace).collect()
     }
 
     /// The Components that stand for a sharding's shards.

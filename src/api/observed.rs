@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::meta::{is_being_deleted, items, label};
+use super::meta::{is_behind, is_being_deleted, items, label};
 use super::{Behaviour, Quantity, Role, keys};
 
 /// A pod's role, as the status of an InstanceSet or an older Cluster gives it.
@@ -148,6 +148,23 @@ impl InstanceSet {
                 .map(|pods| pods.keys().cloned().collect())
                 .or_else(|| (status["replicas"] == 0).then(Vec::new)),
             behaviour: Behaviour::read(&object["spec"]),
+        }
+    }
+}
+
+/// What KubeBlocks last handed to a Component.
+#[derive(Clone, Debug)]
+pub(crate) struct Handed {
+    pub version: Option<String>,
+    /// Whether it has yet to reach the pods.
+    pub is_behind: bool,
+}
+
+impl Handed {
+    pub fn read(object: &Value) -> Self {
+        Self {
+            version: object["spec"]["serviceVersion"].as_str().map(str::to_owned),
+            is_behind: is_behind(object),
         }
     }
 }

@@ -16,6 +16,8 @@ pub(crate) struct Rules {
     pub online: OnlineRule,
     /// Whether a request on a sharding gets the counts that it leaves out.
     pub infers_for_shardings: bool,
+    /// Whether a pod that a request names twice is an error, and does not count twice.
+    pub checks_repeated_names: bool,
     /// Whether a request outside the limits fails, instead of being written to the Cluster.
     pub fails_outside_limits: bool,
     /// Whether a request that changes the replicas of a sharding is held to the limits on its shards.
@@ -114,6 +116,7 @@ const V0_7: Rules = Rules {
     has_sides: false,
     online: OnlineRule::WithinCount,
     infers_for_shardings: true,
+    checks_repeated_names: false,
     fails_outside_limits: false,
     mistakes_replicas_for_shards: false,
     rewrites_new_requests: true,
@@ -169,6 +172,7 @@ const V1_0_0: Rules = Rules {
     serves_old_api: false,
     online: OnlineRule::WithinCount,
     infers_for_shardings: true,
+    checks_repeated_names: true,
     fails_outside_limits: true,
     mistakes_replicas_for_shards: true,
     stores_failed_scales: true,

@@ -98,7 +98,10 @@ fn disagreement(recording: &Value, plan: &Plan) -> Option<String> {
         ),
         ("resized", Value::Object(resized.collect()), claims["resized"].clone()),
     ];
-    let wrong = pairs.iter().find(|(_, planned, seen)| planned != seen);
+    // After a change that hung, the plan says that it does not know which pods restart.
+    let is_unsure = said().iter().any(|text| text.contains("has not applied the present spec"));
+    let is_promised = |list: &str| !is_unsure || !matches!(list, "recreated" | "new image");
+    let wrong = pairs.iter().find(|(list, planned, seen)| planned != seen && is_promised(list));
     wrong.map(|(list, planned, seen)| format!("{list}: planned {planned}, seen {seen}"))
 }
 
@@ -134,6 +137,16 @@ fn every_recording_agrees_with_its_plan() {
     let all = recordings();
     assert!(all.len() >= 202);
     assert_agree(&all, |input| input);
+}
+
+#[test]
+fn a_cluster_at_rest_is_not_said_to_be_behind() {
+    for recording in ["recordings/0.9.5", "recordings/1.0.2"].into_iter().flat_map(vectors) {
+        let (input, options) = input_of(&recording);
+        let report = plan(&input, &options);
+        let alarm = report.all_diagnostics().find(|found| found.message.contains("has not applied"));
+        assert_eq!(alarm, None, "{}", recording["id"]);
+    }
 }
 
 #[test]

@@ -226,3 +226,15 @@ fn quantities_are_rounded_for_people_and_exact_in_the_report() {
     let text = podplan::render::text(&whole, &Default::default(), Default::default());
     assert!(text.contains("cpu +1500m, memory +2.2Gi."), "{text}");
 }
+
+#[test]
+fn a_spec_that_was_never_applied_is_no_ground_for_a_green_plan() {
+    let component = |applied: i64| {
+        let fields = format!("status: {{observedGeneration: {applied}}}");
+        object("apps.kubeblocks.io/v1", "Component", "name: demo-db, generation: 2", &fields)
+    };
+    for (applied, expected) in [(2, vec![]), (1, vec!["change-in-progress"])] {
+        let plan = last(&[&cluster("replicas: 2"), &component(applied), &edit(&db("replicas: 3"))]);
+        assert_eq!(warnings(&plan), expected);
+    }
+}

@@ -32,11 +32,8 @@ impl<'e> Engine<'e> {
         if offered.zip(asked.version).is_none_or(|(offered, version)| offered.contains(&version)) {
             return asked;
         }
-        let cluster = &context.cluster.meta.name;
-        Self {
-            version: context.objects.applied_version(cluster, &component.name, context.namespace),
-            ..asked
-        }
+        let handed = context.objects.handed(&context.cluster.meta.name, &component.name, context.namespace);
+        Self { version: handed.first().and_then(|handed| handed.version.as_deref()), ..asked }
     }
 
     /// Every version that a definition can run, if the ComponentVersions are known.

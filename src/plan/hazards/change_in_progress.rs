@@ -1,4 +1,4 @@
-use super::{Assessment, Cause, Names};
+use super::{Assessment, Cause, Names, Subject};
 use crate::api::Direction;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -9,7 +9,8 @@ hazard!(
 summary: What runs differs from the present spec.
 details: |
   An earlier change has not finished, or has stalled. The plan starts from the pods that are really there, so it
-  includes what that change still has to do.
+  includes the pods that this change still has to add or remove. If KubeBlocks has not applied the present spec,
+  podplan cannot tell what the pods were made from: mending the Cluster may set off a restart that is not listed.
 sample:
   component: {replicas: 1}
   pods: [ready, ready, ready]
@@ -18,12 +19,15 @@ miss: {pods: [ready]}
 "#
 );
 
+const HELP: &str = "An earlier change is under way or stuck. `podplan status` shows where it stands.";
+
 fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
     for subject in
         change.subjects().filter(|subject| !matches!(subject.cause, Cause::Rollback | Cause::Deletion))
     {
         let mut drifted = subject.effect.workloads.iter().filter(|workload| workload.has_drifted).peekable();
         if drifted.peek().is_none() {
+            found.extend(unapplied(&subject));
             continue;
         }
         let (mut surplus, mut missing) = (Names::default(), Names::default());
@@ -45,13 +49,28 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
             "{} is not as its present spec says: it {state}. The plan starts from what runs",
             subject.title()
         );
-        let help = "An earlier change is under way or stuck. `podplan status` shows where it stands.";
         found.push(subject.hazard(
             Code::CHANGE_IN_PROGRESS,
             Direction::In,
             message,
-            help,
+            HELP,
             if surplus.is_empty() { &missing } else { &surplus },
         ));
     }
+}
+
+/// A stopped component is behind until it is started, and then has new pods anyway.
+fn unapplied(subject: &Subject) -> Option<Diagnostic> {
+    let (context, transition) = (subject.context, subject.effect.transition);
+    transition
+        .both()
+        .filter(|_| transition.stopped() == (false, false) && !context.memory.is_settled(subject.name()))?;
+    let handed = context.objects.handed(&context.cluster.meta.name, subject.name(), context.namespace);
+    (context.cluster.is_behind || handed.iter().any(|handed| handed.is_behind)).then(|| {
+        let message = format!(
+            "KubeBlocks has not applied the present spec of {}, so other pods may restart than those listed",
+            subject.title()
+        );
+        subject.hazard(Code::CHANGE_IN_PROGRESS, Direction::In, message, HELP, &Names::default())
+    })
 }

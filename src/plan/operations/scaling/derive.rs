@@ -56,7 +56,7 @@ pub(super) fn derive_target(
         sharding.shards = shards;
         return Ok((after, SelectedNames::default()));
     }
-    let names = select_names(target, is_strict)?;
+    let names = select_names(rules, target, is_strict)?;
     let base = &target.component.spec.shape;
     let shape = &mut after.spec.shape;
     if !names.to_offline.is_empty() || !names.to_online.is_empty() {
@@ -161,7 +161,7 @@ pub(super) fn predict(target: &Target, shape: &Shape) -> Result<Layout, Failure>
     }
 }
 
-fn select_names(target: &Target, is_strict: bool) -> Result<SelectedNames, Failure> {
+fn select_names(rules: &Rules, target: &Target, is_strict: bool) -> Result<SelectedNames, Failure> {
     let base = &target.component.spec.shape;
     let declares_ordinals = base.templates.iter().any(|template| !template.ordinals.ranges.is_empty());
     let needs_pods = declares_ordinals || !target.entry.names(Direction::In).is_empty();
@@ -175,6 +175,7 @@ fn select_names(target: &Target, is_strict: bool) -> Result<SelectedNames, Failu
         let written = target.entry.names(direction);
         let mut seen = IndexSet::new();
         if is_strict
+            && rules.checks_repeated_names
             && written.len() > 1
             && let Some(index) = written.iter().position(|name| !seen.insert(&**name))
         {
@@ -191,7 +192,9 @@ fn select_names(target: &Target, is_strict: bool) -> Result<SelectedNames, Failu
             }
         }
         selected.sort_unstable();
-        selected.dedup();
+        if rules.checks_repeated_names {
+            selected.dedup();
+        }
     }
     Ok(names)
 }
