@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
+import { deflateSync, gzipSync } from "node:zlib";
 import { stringify } from "yaml";
 import { cluster, eventually, pageTest, request, site } from "./support.ts";
 
@@ -32,16 +32,17 @@ pageTest("markup typed into names stays text, everywhere that names are shown", 
     assert.equal(await workbench.page.locator("#injected, img[src=x]").count(), 0);
   };
 
-  await workbench.load({
-    state,
-    change: request({ componentName: component, scaleIn: { replicaChanges: 1 } }, MARKUP, name),
-  });
+  const scaleIn = (title) => request({ componentName: component, scaleIn: { replicaChanges: 1 } }, title, name);
+  await workbench.load({ state, change: scaleIn("shrink") });
   await workbench.page.locator(".tile.fate-deleted").click();
-  for (const region of ["Verdict", "Pod map", "Selected pod", "Hazards", "Disks"])
+  for (const region of ["Pod map", "Selected pod", "Hazards", "Disks"])
     await staysText(workbench.region(region));
+  // A request of such a name is refused, and so has no pods to show.
+  await workbench.paste("Change", scaleIn(MARKUP));
+  await staysText(workbench.region("Verdict"));
   await workbench.button("Next step").click();
   await staysText(workbench.region("Timeline"));
-  const link = await workbench.shareLink();
+  await workbench.shareLink();
   await staysText(workbench.dialog);
   await workbench.closeDialog();
 
@@ -56,7 +57,9 @@ pageTest("markup typed into names stays text, everywhere that names are shown", 
     .hover({ position: { x: 4, y: 4 } });
   await staysText(workbench.page.locator(".cm-tooltip-lint"));
 
-  await workbench.open(link);
+  // The page leaves such names out of its own links, but anyone can write one.
+  const held = JSON.stringify({ version: 1, state, change: scaleIn(MARKUP) });
+  await workbench.open(`${site.url}#v1.${deflateSync(held).toString("base64url")}`);
   await staysText(workbench.region("Verdict"));
   assert.equal(await workbench.page.evaluate(() => window.ran), undefined);
 });
