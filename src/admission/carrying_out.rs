@@ -44,7 +44,7 @@ pub(super) fn unasked(requests: &[Arc<Value>], old: &Value, new: &Value) -> Valu
     if version.is_string()
         && requests.iter().any(|(_, object)| object["spec"]["upgrade"]["clusterVersionRef"] == *version)
     {
-        rest["spec"]["clusterVersionRef"] = old["spec"]["clusterVersionRef"].take();
+        rest["spec"]["clusterVersionRef"] = old["spec"]["clusterVersionRef"].clone();
     }
     rest
 }

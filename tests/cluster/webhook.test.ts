@@ -335,10 +335,18 @@ describe("the server", () => {
     }
   });
 
-  test("finds the release of KubeBlocks from its operator", async () => {
+  test("finds the release and the features of KubeBlocks from its operator", async () => {
     await installOperator(sandbox, "1.0.1");
+    await sandbox.kubectl(["set", "env", "-n", "kb-system", "deployment/kubeblocks", "IGNORE_POD_VERTICAL_SCALING=true"]);
     const webhook = await Webhook.start(sandbox);
     await webhook.process.waitForOutput(/found KubeBlocks.*1\.0\.1/);
+    const restarts = async (fields) => {
+      const body = reviewOf(cluster("plain", fields), cluster("plain", { resources: { limits: { cpu: "1" } } }));
+      return (await webhook.call("/validate", { body })).text.includes("restarts-pods");
+    };
+    const resources = { limits: { cpu: "2" } };
+    assert.equal(await restarts({ resources }), false);
+    assert.equal(await restarts({ resources, env: [{ name: "A", value: "b" }] }), true);
   });
 
   test("says what it may not read, and does not take that for absent", async () => {
