@@ -31,7 +31,7 @@ pub(super) struct Accepted {
 pub(super) enum Wanted {
     /// These components get other counts. They are in the order of `Accepted::components`.
     Counts(Vec<Component>),
-    Cluster(Cluster, Value),
+    Cluster(Box<Cluster>, Value),
 }
 
 impl Default for Wanted {

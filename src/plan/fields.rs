@@ -230,7 +230,7 @@ fn compare_items(
 }
 
 /// The keys that either mapping has.
-pub(super) fn keys_of<'v>(values: [&'v Value; 2]) -> IndexSet<&'v str> {
+pub(super) fn keys_of(values: [&Value; 2]) -> IndexSet<&str> {
     values
         .into_iter()
         .filter_map(Value::as_object)

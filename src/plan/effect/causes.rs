@@ -262,10 +262,8 @@ impl<'p> Pair<'p> {
         if differs("externalManaged") || (is_mounted && differs("configMap")) || changes_agent {
             return Some(Takes::NewPod);
         }
-        if !differs("variables")
-            && !(differs("configMap") && !has["configMap"].is_null())
-            && !(is_mounted && differs("configHash"))
-        {
+        let has_new_source = differs("configMap") && !has["configMap"].is_null();
+        if !(differs("variables") || has_new_source || (is_mounted && differs("configHash"))) {
             return differs("reconfigure").then_some(Takes::Unknown);
         }
         let declared =

@@ -156,9 +156,11 @@ impl<'l> Ledger<'l> {
         let claims = self.claims_of(&workload.after.spec, &workload.created, group)?;
         // Stopping keeps the claims of the pods that there were.
         let is_started = self.transition.stopped().0;
-        let resumed = is_started
-            .then(|| workload.specified.ordinals_with_stem(workload.created.stem(group)))
-            .unwrap_or_default();
+        let resumed = if is_started {
+            workload.specified.ordinals_with_stem(workload.created.stem(group))
+        } else {
+            Default::default()
+        };
         if !workload.is_named {
             let fresh = group.ordinals.without(&resumed).len();
             claims.iter().for_each(|claim| self.count(Outcome::Create, fresh, claim.template.size));

@@ -91,12 +91,12 @@ fn take_turn<'a>(
         return Planned::of(&now, Err(errors));
     }
     let mut lifted = Vec::new();
-    match turn::admit(&now, view, &ahead) {
-        Err(turn::Refused::ForNow(refusal)) if world.options.is_patient => lifted.push(refusal),
-        Err(turn::Refused::ForNow(refusal) | turn::Refused::ForGood(refusal)) => {
+    match turn::refusal(&now, view, &ahead) {
+        Some(turn::Refused::ForNow(refusal)) if world.options.is_patient => lifted.push(refusal),
+        Some(turn::Refused::ForNow(refusal) | turn::Refused::ForGood(refusal)) => {
             return Planned::of(&now, Err(vec![refusal]));
         }
-        Ok(()) => {}
+        None => {}
     }
     if ahead.is_empty() {
         let outcome = (kind.plan)(&now, request, Stage::Unsent);

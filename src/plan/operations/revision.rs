@@ -88,7 +88,7 @@ pub(super) fn plan(
     let mut accepted = assess(context, origin, (&transitions, &causes), Some(&revision))?;
     accepted.components.retain(|plan| plan.changes_anything() || asked.contains_key(&plan.name));
     accepted.diagnostics.extend(found);
-    accepted.wanted = Wanted::Cluster(wanted, version.object);
+    accepted.wanted = Wanted::Cluster(Box::new(wanted), version.object);
     Ok(accepted)
 }
 

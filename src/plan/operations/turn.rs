@@ -149,8 +149,8 @@ pub(super) enum Refused {
     ForGood(Diagnostic),
 }
 
-/// Whether the Cluster takes the request now, to start it or to let it wait.
-pub(super) fn admit(context: &Context, request: &OpsRequest, ahead: &Ahead) -> Result<(), Refused> {
+/// Why the Cluster does not take the request now, to start it or to let it wait.
+pub(super) fn refusal(context: &Context, request: &OpsRequest, ahead: &Ahead) -> Option<Refused> {
     let cluster = context.cluster;
     if cluster.queue.is_none() {
         context.doubt("the queue (its annotation on the Cluster cannot be read)".into(), &[]);
@@ -161,17 +161,18 @@ pub(super) fn admit(context: &Context, request: &OpsRequest, ahead: &Ahead) -> R
             quoted(&cluster.meta.name)
         );
         let help = "Wait for some to finish, or delete those that are stuck.";
-        return Err(Refused::ForGood(
+        return Some(Refused::ForGood(
             Diagnostic::new(Code::QUEUE_FULL, message, help).at(None, request.cluster_path),
         ));
     }
     // A Start that no controller has seen yet is about to change the phase.
     let may_change = ahead.is_queued || (!ahead.is_empty() && cluster.phase.as_deref() == Some("Stopped"));
-    match wrong_phase(context, request).filter(|_| !may_change) {
-        Some(refusal) if request.precondition_deadline_seconds > 0 => Err(Refused::ForNow(refusal)),
-        Some(refusal) => Err(Refused::ForGood(refusal)),
-        None => Ok(()),
-    }
+    let refusal = wrong_phase(context, request).filter(|_| !may_change)?;
+    Some(if request.precondition_deadline_seconds > 0 {
+        Refused::ForNow(refusal)
+    } else {
+        Refused::ForGood(refusal)
+    })
 }
 
 /// Whether the Cluster takes it once those ahead are done.

@@ -39,10 +39,18 @@ pub(crate) fn store<'v>(object: &'v Value, old: Option<&Value>, release: Release
 /// fields just as well would take it.
 pub(crate) fn certain_refusals(object: &Value, old: Option<&Value>) -> Vec<Diagnostic> {
     let releases = serving(object);
-    let misfit = |tag| misfit([object].into_iter().chain(old), tag, releases);
-    let least = likeliest(releases).map(misfit).min();
-    let verdicts = likeliest(releases).filter(|tag| Some(misfit(*tag)) == least);
-    verdicts.map(|tag| store(object, old, release_of(tag)).refusals).min_by_key(Vec::len).unwrap_or_default()
+    let (mut least, mut best) = (None, Vec::new());
+    for tag in likeliest(releases) {
+        let misfit = misfit([object].into_iter().chain(old), tag, releases);
+        let refusals = store(object, old, release_of(tag)).refusals;
+        if least.is_none_or(|least| (misfit, refusals.len()) < least) {
+            (least, best) = (Some((misfit, refusals.len())), refusals);
+        }
+        if least == Some((0, 0)) {
+            break;
+        }
+    }
+    best
 }
 
 /// The newest stable release that has every field of these Clusters and requests, or else the oldest
