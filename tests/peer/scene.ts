@@ -73,7 +73,7 @@ export class Scene {
 
   /** The Cluster's objects, the definitions that they or the change lead to, and the storage classes. */
   #state(change) {
-    const own = this.view.all().filter(({ kind }) => kind !== 'OpsRequest');
+    const own = ['Cluster', 'Component', 'InstanceSet', 'PersistentVolumeClaim', 'Pod'].flatMap((kind) => this.view.all(kind));
     const namedIn = (objects) => {
       const text = JSON.stringify(objects.map(({ spec }) => spec));
       return this.stage.definitions.filter(({ metadata }) => text.includes(`"${metadata.name}"`));
