@@ -14,16 +14,19 @@ export function variedCluster(index) {
   const name = `mix${index}`;
   const pick = picker(`${name}/spec`);
   const overrides = [{}, { resources: sized('2') }, { env: [{ name: 'TZ', value: 'CET' }] }, { schedulingPolicy: zone('a') }, { volumeClaimTemplates: [claim('data', { storage: '3Gi' })] }];
-  const member = (memberName, sizes) =>
-    component(memberName, {
-      componentDef: pick(['plain', 'ordered', 'ordered', 'voting', 'voting', 'voting', 'brisk', 'wide', 'recreating']),
-      replicas: pick(sizes),
+  const member = (memberName, sizes) => {
+    const componentDef = pick(['plain', 'ordered', 'ordered', 'voting', 'voting', 'voting', 'brisk', 'wide', 'recreating']);
+    const replicas = pick(sizes);
+    return component(memberName, {
+      componentDef,
+      replicas,
       serviceVersion: pick(VERSIONS.slice(0, 2)),
       resources: pick([sized('1'), sized('1'), sized('1'), { requests: { cpu: '500m' } }, undefined]),
-      instances: pick([undefined, [{ name: 'big', ...pick(overrides) }]]),
+      instances: pick([undefined, [{ name: 'big', ...pick(overrides) }]].slice(0, replicas)),
       volumeClaimTemplates: [claim('data', { storage: '2Gi', storageClassName: pick([undefined, undefined, 'fast', 'standard', 'fast', 'fixed']) }), ...pick([[], [], [claim('log')]])],
       ...pick([{}, {}, {}, retention('Retain', 'Delete'), retention('Delete', 'Retain')]),
     });
+  };
   const single = () => ({ componentSpecs: [member('db', [1, 2, 2, 3, 3, 3])] });
   const pair = () => ({ componentSpecs: [member('db', [2]), member('proxy', [1])] });
   const sharded = () => ({ shardings: [{ name: 'part', shards: 2, template: member('part', [1, 2]) }] });

@@ -1,7 +1,7 @@
 // Changes of counts that chance would seldom draw. Each series is a Cluster's spec and then its steps.
 
 import { claim, component, db, part, range, retention } from './clusters.ts';
-import { isAlpha } from './release.ts';
+import { isAlpha, racesOverTemplates } from './release.ts';
 import { add, edit, editCluster, editSharding, grow, growClaim, offline, online, remove, scale, shrink, sicken, submit } from './steps.ts';
 
 const retain = retention('Retain');
@@ -81,8 +81,8 @@ const unready = ['plain', 'ordered'].flatMap((componentDef) =>
   }).map(([name, [ordinal, ...steps]]) => [`sick-${componentDef}-${name}`, [db({ componentDef, replicas: 3 }), sicken(`$-db-${ordinal}`), ...steps]]),
 );
 
-/** Under OrderedReady, pods that come and pods that go in one edit can wait for each other. */
 const ordered = (fields) => db({ componentDef: 'ordered', ...fields });
+/** Several pods come and go in one edit. */
 const swaps = {
   'swap-drop-one': [ordered({ replicas: 2, ...big() }), edit({ instances: [] })],
   'swap-drop-two': [ordered({ replicas: 3, ...big({ replicas: 2 }) }), edit({ instances: [] }), edit(big({ replicas: 2 }))],
@@ -148,6 +148,6 @@ export const OTHER_CORNERS = {
   'deleted-left-over': [db({ replicas: 2, ...retain }), edit({ replicas: 1 }), remove],
   'deleted-all-retained': [db({ replicas: 2, ...retention('Retain', 'Retain') }), edit({ replicas: 1 }), remove],
   ...(isAlpha && { total: [optional({ replicas: 2 }), scale({ replicas: 3 }), scale({ replicas: 0 }), scale({ replicas: 1 })] }),
-  ...swaps,
+  ...(!racesOverTemplates && swaps),
   ...Object.fromEntries(unready),
 };

@@ -2,30 +2,32 @@
 
 import { draw, situationOf } from './chance.ts';
 import { range, retention, targetsOf } from './clusters.ts';
+import { racesOverTemplates } from './release.ts';
 import { CROWDED } from './requests.ts';
 
 const POLICIES = ['Retain', 'Delete'];
 const untemplated = ({ replicas, instances = [] }) => instances.reduce((left, each) => left - (each.replicas ?? 1), replicas);
+const hasSpare = (spec) => untemplated(spec) > (racesOverTemplates ? 1 : 0);
 const isCrowded = ({ spec, shards }) => spec.replicas * (shards ?? 1) >= CROWDED;
 const append = (spec, field, item) => (spec[field] = [...(spec[field] ?? []), item]);
 
 export const recounting = [
   (at) => !isCrowded(at) && (at.spec.replicas += 1),
-  ({ spec }) => spec.replicas > 1 && untemplated(spec) > 0 && (spec.replicas -= 1),
+  ({ spec }) => spec.replicas > 1 && hasSpare(spec) && (spec.replicas -= 1),
 ];
 
 const naming = [
   ({ spec, pod }) => pod && append(spec, 'offlineInstances', pod),
-  ({ spec, pod }) => pod && spec.replicas > 1 && untemplated(spec) > 0 && (spec.replicas -= 1) && append(spec, 'offlineInstances', pod),
+  ({ spec, pod }) => pod && spec.replicas > 1 && hasSpare(spec) && (spec.replicas -= 1) && append(spec, 'offlineInstances', pod),
   ({ spec, offline }) => offline && (spec.offlineInstances = spec.offlineInstances.filter((name) => name !== offline)),
   ({ spec, has, pick }) => has('ordinals') && (spec.ordinals = range(pick([0, 1, 2]), 9)),
 ];
 
 const templating = [
-  ({ spec, step }) => untemplated(spec) > 0 && append(spec, 'instances', { name: `t${step}n${spec.instances?.length ?? 0}`, replicas: 1 }),
-  ({ spec, template }) => template && untemplated(spec) > 0 && (template.replicas += 1),
+  ({ spec, step }) => hasSpare(spec) && append(spec, 'instances', { name: `t${step}n${spec.instances?.length ?? 0}`, replicas: 1 }),
+  ({ spec, template }) => template && hasSpare(spec) && (template.replicas += 1),
   ({ template }) => template?.replicas > 0 && Object.assign(template, { replicas: template.replicas - 1 }),
-  ({ spec, template }) => template && (spec.instances = spec.instances.filter((each) => each !== template)),
+  ({ spec, template }) => template && !(racesOverTemplates && template.replicas) && (spec.instances = spec.instances.filter((each) => each !== template)),
 ];
 
 export const retaining = [

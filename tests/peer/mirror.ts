@@ -18,6 +18,9 @@ export const hasEnded = (status) => ['Succeed', 'Failed', 'Cancelled', 'Aborted'
 
 const isCurrent = ({ metadata, status }) => !metadata.deletionTimestamp && status?.observedGeneration === metadata.generation;
 
+/** On 1.0 a stopped Component does not take up its new spec until it starts. */
+const isStopped = ({ spec, status }) => spec.stop && status?.phase === 'Stopped';
+
 export const isReady = ({ metadata, status }) =>
   !metadata.deletionTimestamp && status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
 
@@ -65,7 +68,7 @@ class View {
     const wanted = components.reduce((sum, { spec }) => sum + (spec.stop ? 0 : spec.replicas), 0);
     return (
       this.cluster !== undefined &&
-      [this.cluster, ...components].every((object) => isCurrent(object) && ['Running', 'Stopped'].includes(object.status.phase)) &&
+      [this.cluster, ...components].every((object) => isStopped(object) || (isCurrent(object) && ['Running', 'Stopped'].includes(object.status.phase))) &&
       workloads.every(isCurrent) &&
       pods.length === wanted &&
       pods.every((pod) => isReady(pod) && runsItsImages(pod)) &&

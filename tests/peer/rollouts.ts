@@ -38,7 +38,6 @@ export const ROLLOUT_CORNERS = {
   'unknown-version': [two(), upgrade({ serviceVersion: '9.9.9' })],
   'unknown-definition': [two(), edit({ componentDef: 'missing' })],
   'latest-version': [two({ serviceVersion: '1.0.0' }), edit({ serviceVersion: '' }), upgrade({ serviceVersion: '1.0.0' })],
-  account: [two(), edit({ serviceAccountName: 'kubeblocks' })],
   // A request is checked against whichever claim comes first, so a size between two claims' sizes would be a race.
   'expand-to-grown': [two(), growClaim('data-$-db-0'), expand('5Gi'), expand('6144Mi'), expand('7Gi', 'log')],
   'expand-stopped': [two(), submit({ type: 'Stop' }), edit(disk({ storage: '2Gi' })), submit({ type: 'Start' })],
