@@ -67,7 +67,8 @@ export function assertEffects(recording, plan) {
 function assertUntouched(recording) {
   const { observed } = recording;
   assertEffects(recording, { components: [] });
-  if (observed.spec && isScale(recording)) assert.deepEqual(observed.spec, specBefore(recording));
+  // Before 1.0 any write of a Cluster adds zero values to its spec, so there only the counts must stay.
+  if (observed.spec && isScale(recording) && !recording.release.startsWith('0.')) assert.deepEqual(observed.spec, specBefore(recording));
 }
 
 /** A change of `shards` is tracked by Component, and has no pods to get wrong. */
