@@ -7,6 +7,7 @@ use super::meta::{LEGACY_API, annotation, is_behind, is_legacy, is_stored, items
 use super::{Component, Faults, Kind, Member, Meta, OpsRequest, QueueEntry, Topology, keys, read_queue};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::plan::Feature;
 use crate::release::Release;
 
 /// A KubeBlocks Cluster of either API version.
@@ -40,6 +41,9 @@ pub struct Cluster {
     pub(crate) release: Option<Release>,
     /// The components whose pods all vote, if its annotation says.
     pub(crate) voters: Option<Vec<String>>,
+    /// What a snapshot has recorded: the operator's features, and the kinds of which it found none.
+    pub(crate) features: Vec<Feature>,
+    pub(crate) absent: Vec<Kind>,
     components: Vec<Arc<Component>>,
     positions: Arc<IndexMap<String, usize>>,
     members: Arc<IndexMap<String, Vec<Member>>>,
@@ -62,6 +66,9 @@ impl Cluster {
             .chain(sharded.items().map(|field| (field, true)))
             .collect();
         let named = |key: &str| spec.value()[key].as_str().filter(|name| !name.is_empty()).map(str::to_owned);
+        // On a Cluster that an API server holds, these would be stale copies of a snapshot's.
+        let is_snapshot = object["metadata"]["uid"].is_null();
+        let recorded = |key| super::object::annotated_names(object, key).filter(|_| is_snapshot);
         let mut cluster = Self {
             definition: named("clusterDef").or_else(|| named("clusterDefinitionRef")),
             topology: named("topology"),
@@ -70,6 +77,14 @@ impl Cluster {
             release: annotation(object, keys::RELEASE).and_then(|release| release.parse().ok()),
             voters: annotation(object, keys::VOTERS)
                 .map(|names| names.split(',').map(|name| name.trim().to_owned()).collect()),
+            features: recorded(keys::FEATURES)
+                .filter_map(|name| serde_json::from_value(name.into()).ok())
+                .collect(),
+            absent: Kind::ALL
+                .iter()
+                .copied()
+                .filter(|kind| recorded(keys::ABSENT).any(|name| name == kind.as_str()))
+                .collect(),
             meta: Meta::read(&root, document),
             is_legacy: is_legacy(object),
             is_stored: is_stored(object),

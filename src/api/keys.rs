@@ -42,3 +42,7 @@ pub const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
 pub const VOTERS: &str = "podplan.io/voters";
 /// Annotation on a Cluster, for podplan: the release that runs it, as a snapshot records it.
 pub const RELEASE: &str = "podplan.io/release";
+/// Annotation on a Cluster, for podplan: the operator's features, as a snapshot records them.
+pub const FEATURES: &str = "podplan.io/features";
+/// Annotation on a Cluster, for podplan: the kinds of which a snapshot looked for objects and found none.
+pub const ABSENT: &str = "podplan.io/absent";

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::budget::Budget;
 use super::doubts::Doubts;
 use super::standing::{Memory, Present, Standing};
-use super::{Options, PlannedRelease, ReleaseSource};
+use super::{Feature, Options, PlannedRelease, ReleaseSource};
 use crate::api::{Cluster, Component, Definition, Kind, Objects, Shard};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
@@ -93,7 +93,17 @@ impl<'a> Context<'a> {
 
     /// Whether an object of this kind that the input lacks does not exist.
     pub fn knows_all(&self, kind: Kind) -> bool {
-        self.options.complete.contains(&kind)
+        // A request may name the Backup of another Cluster, for which no snapshot looks.
+        self.options.complete.contains(&kind) || (kind != Kind::Backup && self.cluster.absent.contains(&kind))
+    }
+
+    /// The same, for the Cluster's own Backups.
+    pub fn knows_own_backups(&self) -> bool {
+        self.knows_all(Kind::Backup) || self.cluster.absent.contains(&Kind::Backup)
+    }
+
+    pub fn has_feature(&self, feature: Feature) -> bool {
+        self.options.features.contains(&feature) || self.cluster.features.contains(&feature)
     }
 
     /// Whether a claim of that workload that the input lacks can be taken not to exist.

@@ -9,7 +9,7 @@ use podplan::input::{MAX_BYTES, too_large};
 use podplan::{Code, Diagnostic, File, Input};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::live::{Live, LiveArgs};
+use crate::live::{Extras, Live, LiveArgs};
 
 const STANDARD_INPUT: &str = "<stdin>";
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
@@ -26,14 +26,14 @@ pub struct SourceArgs {
 impl SourceArgs {
     /// Reads the files and then, with `--live`, the Clusters that they name.
     pub fn read(&self) -> Live {
-        self.read_with(&[])
+        self.read_with(&[], Extras::None)
     }
 
-    /// The same, and these Clusters besides.
-    pub fn read_with(&self, clusters: &[String]) -> Live {
+    /// The same, and these Clusters and extras besides.
+    pub fn read_with(&self, clusters: &[String], extras: Extras) -> Live {
         let files = self.read_files();
         self.live.warn_of_other_namespaces(&files);
-        self.live.extend(files, clusters)
+        self.live.extend(files, clusters, extras)
     }
 
     /// Reads the files only, of which `--live` needs none.

@@ -33,6 +33,7 @@ pub(super) fn common() -> String {
         '{QUEUE}'=json.(name, type, inQueue, queueBySelf),
         'apps.kubeblocks.io/instance-template', controller-revision-hash,
         'kubeblocks.io/generation', 'kubeblocks.io/crd-api-version', 'podplan.io/voters'=text, '{RELEASE}',
+        '{FEATURES}', '{ABSENT}',
         '{HOST_NETWORK}', '{BACKUP_PROTECTION}', '{BACKUP_TYPE}', '{DEFAULT_CLASS}',
         'argocd.argoproj.io/instance', 'argocd.argoproj.io/tracking-id', 'helm.toolkit.fluxcd.io/name',
         'kustomize.toolkit.fluxcd.io/name', 'kustomize.toolkit.fluxcd.io/reconcile')"

@@ -128,7 +128,9 @@ impl<'l> Ledger<'l> {
         Volume { name, pod, size, reclaim_policy }
     }
 
-    pub fn record(&mut self, outcome: Outcome, volume: Volume) {
+    pub fn record(&mut self, outcome: Outcome, mut volume: Volume) {
+        // It bears only on a claim that goes, and `--live` reads no other's volume.
+        volume.reclaim_policy.take_if(|_| !matches!(outcome, Outcome::Delete));
         self.count(outcome, 1, volume.size);
         match outcome {
             Outcome::Create => self.volumes.create.push(volume),

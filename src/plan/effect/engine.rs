@@ -6,6 +6,7 @@ use super::causes::{Cause, Layers, Takes};
 use crate::api::{Component, Definition, Kind};
 use crate::diagnostic::Code;
 use crate::diagnostic::wording::quoted;
+use crate::input::is_redacted;
 use crate::plan::context::Context;
 use crate::validate::{answers_to, offers_to, version_order, versions_of};
 
@@ -129,6 +130,13 @@ fn compare(context: &Context, before: &Component, after: &Component) -> Option<C
     let field = if has_other_definition { "componentDef" } else { "serviceVersion" };
     let [had_digest, has_digest] =
         [&had, &has].map(|engine| engine.definition.and_then(|found| found.behaviour.pod_digest));
+    if (has_other_definition || has_other_version) && had_digest.is_none() && is_redacted(context.object) {
+        let check = format!(
+            "how much the pods of {} change (the snapshot hides their containers)",
+            quoted(&after.name)
+        );
+        context.doubt(check, &[]);
+    }
     if has_other_definition && (had_digest.is_none() || had_digest != has_digest) {
         Some((field, Takes::NewPod))
     } else if !has_other_definition && !has_other_version {

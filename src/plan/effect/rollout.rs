@@ -187,7 +187,7 @@ impl Policies<'_> {
         };
         let recreates =
             policy == "Recreate" || policy == "ReCreate" || self.behaviour.is_some_and(of_definition);
-        let has = |feature| self.context.options.features.contains(&feature);
+        let has = |feature| self.context.has_feature(feature);
         let effect_of = |takes: Takes| match takes {
             Takes::Unknown => FieldEffect::Unjudged,
             Takes::Resize if has(Feature::IgnoreResize) => FieldEffect::None,

@@ -1,5 +1,4 @@
 use super::{Assessment, Origin};
-use crate::api::Kind;
 use crate::diagnostic::wording::{counted, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::operations::deletion::wipes_out;
@@ -34,7 +33,7 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
             counted(lost.len() as i64, "Backup"),
             listed(&lost)
         )
-    } else if is_deletion && wipes_out(context) && supplied.is_empty() && !context.knows_all(Kind::Backup) {
+    } else if is_deletion && wipes_out(context) && supplied.is_empty() && !context.knows_own_backups() {
         format!("`WipeOut` deletes any Backups that Cluster {cluster} has")
     } else {
         return;

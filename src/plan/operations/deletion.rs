@@ -74,7 +74,11 @@ pub(in crate::plan) fn backups(context: &Context, origin: Origin, effects: &[Eff
                 || backup.component.as_deref().is_some_and(|own| removed.contains(&own)))
     };
     let supplied = context.objects.backups_of(&context.cluster.meta.name, context.namespace);
-    if supplied.is_empty() && !halts && (!removed.is_empty() || wipes_out(context)) {
+    if supplied.is_empty()
+        && !context.knows_own_backups()
+        && !halts
+        && (!removed.is_empty() || wipes_out(context))
+    {
         context.lacks(Kind::Backup, "its Backups", "which Backups go", &[Code::DELETES_BACKUPS]);
     }
     for backup in supplied {

@@ -344,7 +344,7 @@ pub struct Volume {
     /// Its size, if known.
     #[cfg_attr(feature = "wasm", tsify(type = "string | null"))]
     pub size: Option<Quantity>,
-    /// The reclaim policy of its PersistentVolume, if that is known. With `Retain` the data outlives the claim.
+    /// For a claim that goes, the reclaim policy of its PersistentVolume, if known. With `Retain` the data outlives the claim.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reclaim_policy: Option<String>,
 }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use podplan::Input;
 use podplan::api::{OpsRequest, Phase, Spelling, cluster_of};
 use podplan::diagnostic::wording::{counted, quoted};
@@ -99,7 +99,7 @@ impl Apply<'_> {
         interrupt: &mut Interrupt,
     ) -> anyhow::Result<ExitCode> {
         let Self { args: Args { approval, connection, .. }, session, creation, .. } = self;
-        let turn = Turn::new(session, shown.cluster(cluster).context("the Cluster is gone")?, &creation.id);
+        let turn = Turn::new(session, shown.cluster(cluster), &creation.id);
         let submitted = match interrupt.guard(turn.during(self.submit(shown))).await {
             Ok(submitted) => submitted,
             Err(interrupted) if creation.is_sent() => {
@@ -121,7 +121,7 @@ impl Apply<'_> {
     }
 
     async fn plan(&self) -> anyhow::Result<Planned> {
-        Ok(self.args.approval.plan(self.session.read_for_changes(self.input, &[]).await?))
+        self.args.approval.plan(self.session, self.input).await
     }
 
     /// Creates the request if its plan still holds. Gives it as stored, or else the status to exit with.

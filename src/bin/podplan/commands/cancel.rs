@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use anyhow::ensure;
-use podplan::Input;
 use podplan::api::{OpsRequest, Phase};
+use podplan::diagnostic::wording::quoted;
+use podplan::{Code, Diagnostic, Input};
 
 use crate::kubernetes::Connection;
 use crate::live::approval::{ApprovalArgs, report_change};
@@ -52,10 +52,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 async fn approve(args: &Args, session: &Session, stored: &Value) -> anyhow::Result<Option<ExitCode>> {
     let Args { name, approval, .. } = args;
     let request = OpsRequest::read(stored, None);
-    ensure!(
-        request.is_scaling,
-        "request `{name}` is not of type HorizontalScaling, so podplan cannot plan its rollback"
-    );
     let question = format!("Cancel request {name} in namespace {}?", session.namespace());
     let is_agreed = match request.phase {
         Some(phase) if phase.is_terminal() => {
@@ -70,12 +66,22 @@ async fn approve(args: &Args, session: &Session, stored: &Value) -> anyhow::Resu
             let mut cancelled = stored.clone();
             cancelled["spec"]["cancel"] = true.into();
             let input = Input::from_values([cancelled]);
-            let plan = async || session.read_for_changes(&input, &[]).await.map(|live| approval.plan(live));
+            let plan = async || approval.plan(session, &input).await;
             let shown = plan().await?;
             if let Some(status) = approval.show(&shown)? {
                 return Ok(Some(status));
             }
             approval.ask(&question).await? && approval.still_holds(&shown, &plan().await?)?
+        }
+        _ if !request.is_scaling && Cancellation::new(session, stored).is_refused().await => {
+            let message = format!(
+                "this release of KubeBlocks does not cancel a request of type {}, even before it starts",
+                quoted(&request.request_type)
+            );
+            let help = format!("While it waits, you can delete it instead: {}", deletion(args, session));
+            let refusal = Diagnostic::new(Code::CANCEL_NOT_SUPPORTED, message, help);
+            output::eprint_diagnostics(&[refusal], &Input::default());
+            false
         }
         _ => {
             output::print(&format!("Request {name} has not started, so cancelling it changes no pod.\n"))?;
@@ -83,6 +89,12 @@ async fn approve(args: &Args, session: &Session, stored: &Value) -> anyhow::Resu
         }
     };
     Ok((!is_agreed).then_some(ExitCode::FAILURE))
+}
+
+/// The kubectl line that deletes the request.
+fn deletion(Args { name, connection, .. }: &Args, session: &Session) -> String {
+    let kind = session.served.requests().full_name();
+    format!("kubectl delete {kind} {}", live::arguments(name, connection, session.namespace()))
 }
 
 /// Gives the status to exit with, unless the request has been asked to cancel.

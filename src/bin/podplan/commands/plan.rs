@@ -6,8 +6,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use podplan::api::Kind;
 
 use crate::files::SourceArgs;
+use crate::live::Extras;
 use crate::output::{self, Format, OutputArgs, PolicyArgs};
 
+const USAGE: &str = "podplan plan -f <FILE|DIR|->... [OPTIONS]
+       podplan plan --live --delete <CLUSTER> [OPTIONS]";
 const EXAMPLES: &str = "\
 Examples:
   podplan plan -f cluster.yaml -f request.yaml    a request
@@ -17,7 +20,7 @@ Examples:
   podplan plan -f manifests/ --deny warnings      fail on any hazard";
 
 #[derive(clap::Args)]
-#[command(override_usage = "podplan plan -f <FILE|DIR|->... [OPTIONS]", after_help = EXAMPLES)]
+#[command(override_usage = USAGE, after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
@@ -45,7 +48,6 @@ fn kind_parser() -> impl TypedValueParser<Value = Kind> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let read = args.source.read_with(&args.delete);
     let mut options = args.policy.options();
     options.each = args.each;
     let namespace = args.source.live.namespace();
@@ -56,8 +58,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     options.delete = args.delete.iter().map(placed).collect();
     options.complete = args.complete;
-    read.inform(&mut options);
-    let report = podplan::plan(&read.input, &options);
+    let read = args.source.read_with(&args.delete, Extras::For(&|live| live.plan(&options).plans));
+    let report = read.plan(&options);
     output::print_report(args.output.format, &report, &read.input, args.all)?;
     Ok(output::exit_status(report.ok, report.all_diagnostics()))
 }

@@ -9,6 +9,7 @@ use podplan::render::printable;
 use podplan::simulate::{Actor, SimulateOptions, Simulation, simulate};
 
 use crate::files::{FileArgs, SourceArgs};
+use crate::live::Extras;
 use crate::output::{self, OutputArgs, PlainFormat, PolicyArgs};
 
 const EXAMPLES: &str = "\
@@ -48,7 +49,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let read = args.source.read_with(&args.delete);
+    let mut planning = podplan::Options::default();
+    planning.delete.clone_from(&args.delete);
+    let read = args.source.read_with(&args.delete, Extras::For(&|live| live.plan(&planning).plans));
     let mut options = SimulateOptions::default();
     (options.delete, options.installed) = (args.delete, read.installed);
     (options.features, options.voters) = ([args.policy.features, read.features].concat(), args.policy.voters);

@@ -10,7 +10,7 @@ use podplan::{Goal, render};
 use indexmap::IndexMap;
 
 use crate::files::SourceArgs;
-use crate::live::Live;
+use crate::live::{Extras, Live};
 use crate::output::{self, OutputArgs, PlainFormat};
 
 const EXAMPLES: &str = "\
@@ -171,7 +171,14 @@ impl Args {
 
 pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let mut goal = args.goal()?;
-    let live = args.source.live.extend(args.source.read_files(), goal.cluster.as_slice());
+    let plans = |live: &Live| {
+        let mut goal = goal.clone();
+        live.inform(&mut goal.planning);
+        let suggestion = podplan::suggest(&live.input, &goal);
+        suggestion.steps.into_iter().map(|step| step.plan).chain(suggestion.plan).collect()
+    };
+    let live =
+        args.source.live.extend(args.source.read_files(), goal.cluster.as_slice(), Extras::For(&plans));
     live.inform(&mut goal.planning);
     let Live { mut input, other_requests, .. } = live;
     other_requests.into_iter().for_each(|request| input.add_value(as_present_state(request)));

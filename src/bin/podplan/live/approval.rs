@@ -11,7 +11,7 @@ use podplan::plan::Plan;
 use podplan::{Code, Diagnostic, Input, Report, Severity};
 use serde_json::Value;
 
-use super::Live;
+use super::{Extras, Live, Session};
 use crate::output::{self, Format, PolicyArgs};
 
 #[derive(clap::Args)]
@@ -31,10 +31,8 @@ pub struct ApprovalArgs {
 
 /// A plan, and the objects that it was made from.
 pub struct Planned {
-    input: Input,
+    live: Live,
     report: Report,
-    /// The stored requests that bear on no plan; `None` if requests may not be listed.
-    other_requests: Option<Vec<Value>>,
 }
 
 impl Planned {
@@ -44,12 +42,13 @@ impl Planned {
 
     /// The stored Cluster of that name.
     pub fn cluster(&self, name: &str) -> Option<&Value> {
-        self.objects(Kind::Cluster).find(|cluster| name_of(cluster) == name)
+        self.live.objects(Kind::Cluster).find(|cluster| name_of(cluster) == name)
     }
 
     /// The uids of all the requests that were stored at the time, if they could be listed.
     pub fn known_requests(&self) -> Option<BTreeSet<String>> {
-        Some(self.objects(Kind::OpsRequest).chain(self.other_requests.as_ref()?).map(uid).collect())
+        let requests = self.live.objects(Kind::OpsRequest).chain(&self.live.other_requests);
+        (!self.live.is_queue_hidden).then(|| requests.map(uid).collect())
     }
 
     /// Whether this later plan gives the answer that was shown, with no new request beside it.
@@ -61,23 +60,19 @@ impl Planned {
             let done: Vec<_> = report
                 .plans
                 .iter()
-                .map(|Plan { aborts, components, unjudged, .. }| (aborts, components, unjudged))
+                .map(|Plan { aborts, components, backups, unjudged, .. }| {
+                    (aborts, components, backups, unjudged)
+                })
                 .collect();
             (report.ok, said, done)
         }
         // One that has ended counts too: it may have run after the Cluster was read.
-        let ended =
-            self.other_requests.iter().flatten().filter(|other| self.cluster(cluster_of(other)).is_some());
-        let mut requests = self.objects(Kind::OpsRequest).chain(ended);
+        let ended = self.live.other_requests.iter().filter(|other| self.cluster(cluster_of(other)).is_some());
+        let mut requests = self.live.objects(Kind::OpsRequest).chain(ended);
         let known = shown.known_requests();
         answer(&shown.report) == answer(&self.report)
-            && known.is_some() == self.other_requests.is_some()
+            && shown.live.is_queue_hidden == self.live.is_queue_hidden
             && known.is_none_or(|known| requests.all(|request| known.contains(&uid(request))))
-    }
-
-    fn objects(&self, kind: Kind) -> impl Iterator<Item = &Value> {
-        let objects = self.input.documents().iter().map(|document| &document.value);
-        objects.filter(move |object| Kind::of(object) == Some(kind))
     }
 }
 
@@ -86,16 +81,17 @@ fn uid(object: &Value) -> String {
 }
 
 impl ApprovalArgs {
-    pub fn plan(&self, live: Live) -> Planned {
-        let mut options = self.policy.options();
-        live.inform(&mut options);
-        let (input, other_requests) = (live.input, (!live.is_queue_hidden).then_some(live.other_requests));
-        Planned { report: podplan::plan(&input, &options), input, other_requests }
+    /// Plans the input's changes on the live state.
+    pub async fn plan(&self, session: &Session, input: &Input) -> anyhow::Result<Planned> {
+        let options = self.policy.options();
+        let plans = |live: &Live| live.plan(&options).plans;
+        let live = session.read_for_changes(input, &[], Extras::For(&plans)).await?;
+        Ok(Planned { report: live.plan(&options), live })
     }
 
     /// Prints a plan, and returns the status to exit with if it is refused or may break the policy.
-    pub fn show(&self, Planned { input, report, .. }: &Planned) -> anyhow::Result<Option<ExitCode>> {
-        output::print_report(Format::Text, report, input, self.all)?;
+    pub fn show(&self, Planned { live, report }: &Planned) -> anyhow::Result<Option<ExitCode>> {
+        output::print_report(Format::Text, report, &live.input, self.all)?;
         if !report.ok {
             return Ok(Some(output::exit_status(false, report.all_diagnostics())));
         }

@@ -47,7 +47,8 @@ impl<'s> Cancellation<'s> {
             } else if objects::has_ended(&now) || is_waiting(&now) != is_waiting(self.request) {
                 return Ok(false);
             }
-            match self.patch(&now).await {
+            self.is_sent.set(true);
+            match self.patch(&now, &PatchParams::default()).await {
                 Ok(_) => return Ok(true),
                 Err(error) if status_code(&error) == Some(409) => {}
                 Err(_) if self.is_stored().await => return Ok(true),
@@ -60,6 +61,12 @@ impl<'s> Cancellation<'s> {
             }
         }
         bail!("request `{name}` keeps changing, so it was not asked to cancel")
+    }
+
+    /// Whether a dry run shows that the CRD forbids it, as it does before 1.1 for all but the two scalings.
+    pub async fn is_refused(&self) -> bool {
+        let outcome = self.patch(self.request, &PatchParams::default().dry_run()).await;
+        outcome.is_err_and(|error| status_code(&error) == Some(422))
     }
 
     /// Whether `spec.cancel` is seen to be set.
@@ -75,15 +82,14 @@ impl<'s> Cancellation<'s> {
         Ok(found.filter(|found| found["metadata"]["uid"] == request["metadata"]["uid"]))
     }
 
-    async fn patch(&self, now: &Value) -> kube::Result<Value> {
+    async fn patch(&self, now: &Value, parameters: &PatchParams) -> kube::Result<Value> {
         // The uid keeps it off another request of the same name, and the version off one that starts.
         let mut patch = json!({ "metadata": { "uid": now["metadata"]["uid"] }, "spec": { "cancel": true } });
         if is_waiting(now) {
             patch["metadata"]["resourceVersion"] = now["metadata"]["resourceVersion"].clone();
         }
         let requests = self.session.served.requests().calls(self.session.namespace_of(now));
-        let call = requests.patch(name_of(now), &PatchParams::default(), &Patch::Merge(patch));
-        self.is_sent.set(true);
+        let call = requests.patch(name_of(now), parameters, &Patch::Merge(patch));
         self.session.client.request(repeatable(call.map_err(kube::Error::BuildRequest)?)).await
     }
 }

@@ -102,8 +102,13 @@ pub async fn follow(
 pub fn command(command: &str, request: &str, connection: &Connection, namespace: &str) -> String {
     let is_plugin =
         std::env::args_os().next().is_some_and(|program| Path::new(&program).ends_with("kubectl-podplan"));
-    let mut line =
-        format!("{}podplan {command} {request} -n {namespace}", if is_plugin { "kubectl " } else { "" });
+    let program = if is_plugin { "kubectl podplan" } else { "podplan" };
+    format!("{program} {command} {}", arguments(request, connection, namespace))
+}
+
+/// The words that name a request and its cluster, to podplan and to kubectl.
+pub fn arguments(request: &str, connection: &Connection, namespace: &str) -> String {
+    let mut line = format!("{request} -n {namespace}");
     for (flag, value) in connection.flags() {
         let is_plain =
             value.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./:@".contains(letter));
@@ -214,7 +219,16 @@ impl Followed {
             let message = reported["message"]
                 .as_str()
                 .map(|message| (component.clone(), format!("  {component}: {message}")));
-            let details = Detail::read_all(&reported["progressDetails"]);
+            let stored = &reported["progressDetails"];
+            let mut details = Detail::read_all(stored);
+            // The steps of a Custom request have a name instead of an object.
+            for (detail, stored) in details
+                .iter_mut()
+                .zip(stored.as_array().into_iter().flatten())
+                .filter(|(detail, _)| detail.object_key.is_empty())
+            {
+                detail.object_key = format!("{component}/{}", text(&stored["actionName"]));
+            }
             for (key, line) in message.into_iter().chain(details.iter().map(detail_line)) {
                 if self.lines.insert(key, line.clone()).as_ref() != Some(&line) {
                     lines.push(line);

@@ -3,6 +3,7 @@
 pub mod approval;
 pub mod cancellation;
 pub mod creation;
+mod extras;
 mod follow;
 mod interrupt;
 pub mod objects;
@@ -17,10 +18,11 @@ use std::process::ExitCode;
 use podplan::api::{Kind, Phase, cluster_of, name_of};
 use podplan::diagnostic::wording::quoted;
 use podplan::render::printable;
-use podplan::{Code, Diagnostic, Input, Options, Release};
+use podplan::{Code, Diagnostic, Input, Options, Release, Report};
 use serde_json::Value;
 
-pub use self::follow::{RESUME, command, follow, ways_on};
+pub use self::extras::Extras;
+pub use self::follow::{RESUME, arguments, command, follow, ways_on};
 pub use self::interrupt::{Interrupt, Interrupted, briefly};
 pub use self::served::Served;
 pub use self::session::Session;
@@ -62,6 +64,28 @@ impl Live {
         options.is_queue_hidden = self.is_queue_hidden;
     }
 
+    /// The plans of the input's changes.
+    pub fn plan(&self, options: &Options) -> Report {
+        let mut options = options.clone();
+        self.inform(&mut options);
+        podplan::plan(&self.input, &options)
+    }
+
+    pub fn objects(&self, kind: Kind) -> impl Iterator<Item = &Value> {
+        let objects = self.input.documents().iter().map(|document| &document.value);
+        objects.filter(move |object| Kind::of(object) == Some(kind))
+    }
+
+    /// Adds those that the input does not have yet.
+    fn add_diagnostics(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        for new in diagnostics {
+            let mut known = self.input.diagnostics().iter();
+            if known.all(|known| (&known.message, &known.source) != (&new.message, &new.source)) {
+                self.input.add_diagnostic(new);
+            }
+        }
+    }
+
     /// For a command that takes one release: the one that runs the first Cluster, or else the newest.
     pub fn release(&self) -> Option<Release> {
         match self.input.objects().clusters().first() {
@@ -74,7 +98,7 @@ impl Live {
 impl LiveArgs {
     /// With `--live`, adds the present state of `clusters` and of every Cluster that the input names.
     /// Without it, only gives `--namespace` to the objects that name none.
-    pub fn extend(&self, mut input: Input, clusters: &[String]) -> Live {
+    pub fn extend(&self, mut input: Input, clusters: &[String], extras: Extras) -> Live {
         // An answer from files alone must not pass for one about the cluster that a flag names.
         if let Some((flag, _)) = self.connection.flags().next().filter(|_| !self.enabled) {
             crate::output::eprint(&format!("warning: without --live, --{flag} has no effect\n"));
@@ -85,14 +109,14 @@ impl LiveArgs {
         if !self.enabled || !input.is_readable() {
             return Live { input, ..Live::default() };
         }
-        self.read(input, async |session, input| session.read_for_changes(input, clusters).await)
+        self.read(input, async |session, input| session.read_for_changes(input, clusters, extras).await)
     }
 
     /// With `--live`, adds the Clusters and requests with these names, as they are stored. Without
     /// names it adds those that the input names, and failing that the whole namespace.
     pub fn extend_named(&self, input: Input, names: &[String]) -> Live {
         if !self.enabled || !input.is_readable() || (names.is_empty() && !input.documents().is_empty()) {
-            return self.extend(input, &[]);
+            return self.extend(input, &[], Extras::None);
         }
         self.read(input, async |session, input| session.read_named(input, names).await)
     }

@@ -15,13 +15,8 @@ use super::objects;
 use crate::kubernetes::{Kind, is_missing_kind, status_code};
 
 /// The kinds that carry their Cluster's name as a label.
-const PARTS: [api::Kind; 5] = [
-    api::Kind::Component,
-    api::Kind::InstanceSet,
-    api::Kind::Pod,
-    api::Kind::PersistentVolumeClaim,
-    api::Kind::Backup,
-];
+const PARTS: [api::Kind; 4] =
+    [api::Kind::Component, api::Kind::InstanceSet, api::Kind::Pod, api::Kind::PersistentVolumeClaim];
 const LONGEST_LABEL: usize = 63;
 
 /// One reading of the live state. A kind that is forbidden or not served reads as empty and is noted.
@@ -56,7 +51,7 @@ impl<'s> Reader<'s> {
         cluster: &str,
         keeps: impl Fn(&Value) -> bool,
     ) -> anyhow::Result<()> {
-        if api::is_valid_name(cluster) && cluster.len() <= LONGEST_LABEL {
+        if is_label(cluster) {
             let parts = self.parts(namespace, &format!("{}={cluster}", keys::INSTANCE)).await?;
             self.keep_all(parts);
         }
@@ -83,7 +78,7 @@ impl<'s> Reader<'s> {
         Ok(())
     }
 
-    /// Notes that requests are planned on a given Cluster that does not exist yet, and so has no parts.
+    /// Notes that a given Cluster stands in for one that does not exist yet, and so has no parts.
     pub fn note_unborn(&mut self, namespace: &str, cluster: &str) {
         let message = format!(
             "there is no Cluster {} in namespace `{namespace}`, so the given one is taken as the present state",
@@ -94,21 +89,30 @@ impl<'s> Reader<'s> {
             message,
             "If it should exist, check the namespace and the context.",
         ));
-        for kind in PARTS.iter().filter(|kind| **kind != api::Kind::Backup) {
+        for kind in PARTS {
             self.unread.get_mut().entry(kind.as_str()).or_default();
         }
     }
 
+    /// Adds the claims that an earlier Cluster of that name has left, and that a new one would reuse.
+    pub async fn add_leftovers(&mut self, namespace: &str, cluster: &str) -> anyhow::Result<()> {
+        if is_label(cluster) {
+            let selector = format!("{}={cluster}", keys::INSTANCE);
+            let claims = self.all_of(api::Kind::PersistentVolumeClaim, namespace, Some(&selector)).await?;
+            self.keep_all(claims);
+        }
+        Ok(())
+    }
+
     async fn parts(&self, namespace: &str, selector: &str) -> anyhow::Result<Vec<Value>> {
-        let kinds = PARTS.iter().filter_map(|kind| self.session.served.kind(*kind));
-        let lists = try_join_all(kinds.map(|kind| self.list(kind, namespace, Some(selector)))).await?;
+        let lists = try_join_all(PARTS.map(|kind| self.all_of(kind, namespace, Some(selector)))).await?;
         Ok(lists.into_iter().flatten().collect())
     }
 
     /// Every request in a namespace, the oldest first.
     pub async fn requests(&mut self, namespace: &str) -> anyhow::Result<&[Value]> {
         if !self.requests.contains_key(namespace) {
-            let mut requests = self.list(self.session.served.requests(), namespace, None).await?;
+            let mut requests = self.all_of(api::Kind::OpsRequest, namespace, None).await?;
             objects::sort_by_arrival(&mut requests);
             self.requests.insert(namespace.to_owned(), requests);
         }
@@ -117,15 +121,13 @@ impl<'s> Reader<'s> {
 
     /// Adds the definitions and Backups that are named by `others` or by what has been read.
     pub async fn add_references(&mut self, others: &[&Value]) -> anyhow::Result<()> {
-        let served = self.session.served;
         let mut gathering = Gathering::default();
         for object in others.iter().copied().chain(&self.objects) {
             gathering.follow(object, self.session.namespace_of(object));
         }
         while let Some(reference) = gathering.next() {
-            let Some(kind) = served.kind(reference.kind) else { continue };
-            let found = match self.get(kind, &reference.namespace, &reference.name).await? {
-                None if gathering.widen(&reference) => self.list(kind, "", None).await?,
+            let found = match self.one_of(reference.kind, &reference.namespace, &reference.name).await? {
+                None if gathering.widen(&reference) => self.all_of(reference.kind, "", None).await?,
                 found => found.into_iter().collect(),
             };
             found.iter().for_each(|object| gathering.follow(object, ""));
@@ -134,9 +136,8 @@ impl<'s> Reader<'s> {
         Ok(())
     }
 
-    /// The kinds of which nothing was withheld.
+    /// The kinds of which nothing was withheld, bar those that only [`super::Extras`] reads.
     pub fn complete(&self) -> Vec<api::Kind> {
-        let unread = self.unread.borrow();
         // 0.9 has no ShardingDefinitions to withhold.
         let is_read =
             |kind| self.session.served.kind(kind).is_some() || kind == api::Kind::ShardingDefinition;
@@ -144,8 +145,12 @@ impl<'s> Reader<'s> {
             .iter()
             .copied()
             .filter(|kind| ![api::Kind::StorageClass, api::Kind::PersistentVolume].contains(kind))
-            .filter(|kind| is_read(*kind) && !unread.contains_key(kind.as_str()))
+            .filter(|kind| is_read(*kind) && !self.is_withheld(*kind))
             .collect()
+    }
+
+    pub fn is_withheld(&self, kind: api::Kind) -> bool {
+        self.unread.borrow().contains_key(kind.as_str())
     }
 
     /// One note for each kind that may not be read, and for each Cluster that does not exist yet.
@@ -153,12 +158,24 @@ impl<'s> Reader<'s> {
         self.unread.borrow().values().flatten().chain(&self.remarks).cloned().collect()
     }
 
-    pub async fn get(&self, kind: Kind, namespace: &str, name: &str) -> anyhow::Result<Option<Value>> {
+    pub async fn one_of(
+        &self,
+        kind: api::Kind,
+        namespace: &str,
+        name: &str,
+    ) -> anyhow::Result<Option<Value>> {
+        let Some(kind) = self.session.served.kind(kind) else { return Ok(None) };
         let found = objects::get(&self.session.client, kind, namespace, name).await;
         found.or_else(|error| self.note(kind, "get", namespace, &error))
     }
 
-    async fn list(&self, kind: Kind, namespace: &str, labels: Option<&str>) -> anyhow::Result<Vec<Value>> {
+    pub async fn all_of(
+        &self,
+        kind: api::Kind,
+        namespace: &str,
+        labels: Option<&str>,
+    ) -> anyhow::Result<Vec<Value>> {
+        let Some(kind) = self.session.served.kind(kind) else { return Ok(Vec::new()) };
         let found = objects::list(&self.session.client, kind, namespace, labels).await;
         found.or_else(|error| self.note(kind, "list", namespace, &error))
     }
@@ -200,7 +217,12 @@ impl<'s> Reader<'s> {
     }
 }
 
-fn key(object: &Value) -> [String; 3] {
+/// Whether a Cluster's name can be the value of a label, and so go into a selector.
+pub fn is_label(cluster: &str) -> bool {
+    api::is_valid_name(cluster) && cluster.len() <= LONGEST_LABEL
+}
+
+pub fn key(object: &Value) -> [String; 3] {
     [&object["kind"], &object["metadata"]["namespace"], &object["metadata"]["name"]]
         .map(|part| api::text(part).to_owned())
 }

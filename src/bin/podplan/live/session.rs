@@ -6,14 +6,14 @@ use anyhow::{anyhow, bail};
 use kube::Client;
 use podplan::Input;
 use podplan::admission::as_present_state;
-use podplan::api::{Kind, cluster_of, name_of, read_queue};
+use podplan::api::{Cluster, Kind, cluster_of, name_of, read_queue};
 use podplan::diagnostic::wording::{did_you_mean, nearest, quoted};
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use super::objects::{self, has_ended};
 use super::reader::Reader;
-use super::{Live, Served};
+use super::{Extras, Live, Served};
 use crate::kubernetes::{self, Connection, Installation, status_code};
 
 /// A client, and what its server has of KubeBlocks.
@@ -73,8 +73,13 @@ impl Session {
     }
 
     /// The input, behind the present state of `clusters` and of every Cluster that it names.
-    /// Without either, that of every Cluster in the namespace.
-    pub async fn read_for_changes(&self, input: &Input, clusters: &[String]) -> anyhow::Result<Live> {
+    /// Without either, that of every Cluster in the namespace. Each of `clusters` may be `NAMESPACE/NAME`.
+    pub async fn read_for_changes(
+        &self,
+        input: &Input,
+        clusters: &[String],
+        extras: Extras<'_>,
+    ) -> anyhow::Result<Live> {
         let documents: Vec<_> = input.documents().iter().map(|document| &document.value).collect();
         let mut reader = Reader::new(self);
         if documents.is_empty() && clusters.is_empty() {
@@ -90,7 +95,9 @@ impl Session {
         for request in reader.objects.iter_mut().filter(|object| is_request(object)) {
             *request = as_present_state(request.take());
         }
-        Ok(join(reader, cancelling.as_ref().unwrap_or(input), self.releases().await))
+        let mut live = join(reader, cancelling.as_ref().unwrap_or(input), self.releases().await);
+        extras.add_to(&mut live, self).await?;
+        Ok(live)
     }
 
     /// `given` is the input's objects in that namespace.
@@ -108,10 +115,18 @@ impl Session {
         let cluster = match objects::get(&self.client, kind, namespace, name).await {
             Ok(Some(cluster)) => Some(cluster),
             Ok(None) if is_given(Kind::Cluster, name) => {
-                if given.iter().any(|object| is_request(object) && cluster_of(object) == name) {
+                let is_taken_as_present = |object: &&Value| match Kind::of(object) {
+                    Some(Kind::Cluster) => name_of(object) == name && Cluster::read(object, None).is_stored,
+                    _ => is_request(object) && cluster_of(object) == name,
+                };
+                let versions = given
+                    .iter()
+                    .filter(|object| Kind::of(object) == Some(Kind::Cluster) && name_of(object) == name);
+                if given.iter().any(is_taken_as_present) || versions.count() > 1 {
                     reader.note_unborn(namespace, name);
+                    return Ok(());
                 }
-                return Ok(());
+                return reader.add_leftovers(namespace, name).await;
             }
             Ok(None) => {
                 // So that the planner can offer the name that was meant.
@@ -122,7 +137,7 @@ impl Session {
             }
             // The given Cluster stands in, and the reader notes the missing permission.
             Err(error) if is_given(Kind::Cluster, name) && status_code(&error) == Some(403) => {
-                reader.get(kind, namespace, name).await?
+                reader.one_of(Kind::Cluster, namespace, name).await?
             }
             Err(error) => return Err(kind.explain("get", &error)),
         };
@@ -173,7 +188,7 @@ impl Session {
             reader.add_namespace(|_| true).await?;
         }
         for name in names {
-            let request = reader.get(self.served.requests(), namespace, name).await?;
+            let request = reader.one_of(Kind::OpsRequest, namespace, name).await?;
             match (get(name).await?, request) {
                 (Some(cluster), request) => {
                     reader.keep_all([cluster]);
@@ -218,15 +233,21 @@ impl Session {
         documents: &[&'a Value],
         more: &'a [String],
     ) -> anyhow::Result<Vec<(&'a str, &'a str)>> {
-        let mut named: BTreeSet<_> = more.iter().map(|name| (self.namespace(), name.as_str())).collect();
-        for object in documents {
-            let name = match Kind::of(object) {
-                Some(Kind::Cluster) => name_of(object),
-                Some(Kind::OpsRequest) => cluster_of(object),
-                _ => continue,
+        let by_flag = more.iter().map(|name| {
+            let (namespace, name) = name.split_once('/').unwrap_or((self.namespace(), name));
+            (namespace, name, name)
+        });
+        let by_object = documents.iter().filter_map(|object| {
+            let cluster = match Kind::of(object)? {
+                Kind::Cluster => name_of(object),
+                Kind::OpsRequest => cluster_of(object),
+                _ => return None,
             };
-            let namespace = self.namespace_of(object);
-            let title = quoted(name_of(object));
+            Some((self.namespace_of(object), cluster, name_of(object)))
+        });
+        let mut named = BTreeSet::new();
+        for (namespace, name, title) in by_flag.chain(by_object) {
+            let title = quoted(title);
             kubernetes::namespace(namespace)
                 .map_err(|rule| anyhow!("{title} is in {}, but {rule}", quoted(namespace)))?;
             if self.is_pinned && namespace != self.namespace() {
@@ -252,16 +273,9 @@ fn join(mut reader: Reader, given: &Input, installation: Installation) -> Live {
         given.documents().iter().for_each(|document| input.add_value(document.value.clone()));
     }
     given.files().iter().cloned().for_each(|file| input.add_file(file));
-    for diagnostic in given.diagnostics().iter().cloned().chain(notes) {
-        if input
-            .diagnostics()
-            .iter()
-            .all(|known| (&known.message, &known.source) != (&diagnostic.message, &diagnostic.source))
-        {
-            input.add_diagnostic(diagnostic);
-        }
-    }
     let is_queue_hidden = !complete.contains(&Kind::OpsRequest);
     let Installation { releases: installed, features } = installation;
-    Live { input, complete, installed, features, is_queue_hidden, other_requests }
+    let mut live = Live { input, complete, installed, features, is_queue_hidden, other_requests };
+    live.add_diagnostics(given.diagnostics().iter().cloned().chain(notes));
+    live
 }

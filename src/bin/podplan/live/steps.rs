@@ -118,7 +118,7 @@ impl Steps<'_> {
     }
 
     async fn plan(&self, input: &Input) -> anyhow::Result<Planned> {
-        Ok(self.approval.plan(self.session.read_for_changes(input, &[]).await?))
+        self.approval.plan(self.session, input).await
     }
 
     async fn plan_again(

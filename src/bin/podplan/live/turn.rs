@@ -23,6 +23,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 pub struct Turn<'s> {
     session: &'s Session,
+    /// Null if there is none.
     cluster: &'s Value,
     holder: &'s str,
     name: String,
@@ -30,14 +31,18 @@ pub struct Turn<'s> {
 }
 
 impl<'s> Turn<'s> {
-    /// `cluster` is the stored Cluster, and `holder` is unique to this run.
-    pub fn new(session: &'s Session, cluster: &'s Value, holder: &'s str) -> Self {
+    /// `cluster` is the stored Cluster, which a Restore has yet to create. `holder` is unique to this run.
+    pub fn new(session: &'s Session, cluster: Option<&'s Value>, holder: &'s str) -> Self {
+        let cluster = cluster.unwrap_or(&Value::Null);
         let name = format!("podplan-apply-{}", name_of(cluster));
         Self { session, cluster, holder, name, may_be_held: Cell::new(false) }
     }
 
     /// Waits for the turn, and keeps it while `work` runs. A user who may not write Leases has no wait.
     pub async fn during<T>(&self, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+        if self.cluster.is_null() {
+            return work.await;
+        }
         let lease = match self.take().await {
             Ok(lease) => lease,
             Err(error) if is_transient(&error) => return Err(Kind::LEASE.explain("create", &error)),
