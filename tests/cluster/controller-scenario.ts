@@ -1,28 +1,15 @@
 // What the controller's end-to-end tests share: one namespace, with one Cluster named `shop`.
 import assert from "node:assert/strict";
-import { API_VERSIONS, Sandbox, kubeBlocksCrds, waitFor } from "../../sandbox/index.ts";
+import { Sandbox, kubeBlocksCrds, waitFor } from "../../sandbox/index.ts";
 import { StandIn } from "../../sandbox/stand-in/index.ts";
+import { component, object } from "./objects.ts";
+
+export { component, grow, object, shrink } from "./objects.ts";
 
 export const OPS = "operations.kubeblocks.io/";
 export const QUEUE = "kubeblocks.io/ops-request";
 export const FINALIZER = "opsrequest.kubeblocks.io/finalizer";
 const ENDINGS = ["Succeed", "Failed", "Cancelled", "Aborted"];
-
-const DISK = {
-  name: "data",
-  spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "20Gi" } } },
-};
-
-export function object(kind, metadata, fields) {
-  return { apiVersion: API_VERSIONS[kind], kind, metadata, ...fields };
-}
-
-export function component(fields = {}) {
-  return { name: "db", componentDef: "mysql-8", replicas: 3, volumeClaimTemplates: [DISK], ...fields };
-}
-
-export const grow = (replicaChanges, more = {}) => ({ scaleOut: { replicaChanges, ...more } });
-export const shrink = (replicaChanges) => ({ scaleIn: { replicaChanges } });
 
 /** An API server, with KubeBlocks' own CRDs where they are at hand, and the stand-in. */
 export async function startWorld(options = {}) {

@@ -4,21 +4,10 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PODPLAN_BIN, ROOT, waitFor } from "../../sandbox/index.ts";
-import { component, object } from "./controller-scenario.ts";
+
+export { cluster, request } from "./objects.ts";
 
 export const LEGACY = "apps.kubeblocks.io/v1alpha1";
-
-/** A request on component `db` of Cluster `shop`. */
-export function request(name, entry, spec = {}, metadata = {}) {
-  const horizontalScaling = [{ componentName: "db", ...entry }];
-  const fields = { spec: { clusterName: "shop", type: "HorizontalScaling", horizontalScaling, ...spec } };
-  return object("OpsRequest", { name, ...metadata }, fields);
-}
-
-export function cluster(namespace, fields = {}) {
-  const spec = { terminationPolicy: "Delete", componentSpecs: [component(fields)] };
-  return object("Cluster", { name: "shop", namespace }, { spec });
-}
 
 // With a leading `---`, because some releases of kubectl take text that starts with `{` for plain JSON.
 export const manifests = (...objects) => objects.map((each) => `---\n${JSON.stringify(each)}\n`).join("");

@@ -1,7 +1,7 @@
 // Reviews that cost the most memory for their size, for the webhook's tests and its benchmark.
 import { readFileSync } from "node:fs";
-import { component, grow, object } from "./controller-scenario.ts";
-import { cluster, request } from "./live-support.ts";
+import type { Sandbox } from "../../sandbox/index.ts";
+import { cluster, component, grow, object, request } from "./objects.ts";
 import { reviewOf } from "./webhook-support.ts";
 
 const NAMESPACE = "heavy";
@@ -9,20 +9,22 @@ const BODY_LIMIT = 7 * 1024 * 1024;
 /** Just under the keys and values that the webhook parses. */
 const WEIGHT = 49_000;
 
-const times = (count, make) => Array.from({ length: Math.floor(count) }, (_, index) => make(index));
-const nested = (depth, wrap) => (depth === 0 ? 0 : wrap(nested(depth - 1, wrap)));
-const ask = (entry, spec = {}) => request("big", entry, spec, { namespace: NAMESPACE });
-const withSpec = (spec) => ({ ...cluster(NAMESPACE), spec });
-const edit = (fields, before = {}) => reviewOf(cluster(NAMESPACE, fields), cluster(NAMESPACE, before));
-const editSpec = (spec) => reviewOf(withSpec(spec), cluster(NAMESPACE));
+const times = <T>(count: number, make: (index: number) => T) =>
+  Array.from({ length: Math.floor(count) }, (_, index) => make(index));
+const nested = (depth: number, wrap: (inner: unknown) => unknown): unknown =>
+  depth === 0 ? 0 : wrap(nested(depth - 1, wrap));
+const ask = (entry: object, spec = {}) => request("big", entry, spec, { namespace: NAMESPACE });
+const withSpec = (spec: object) => ({ ...cluster(NAMESPACE), spec });
+const edit = (fields: object, before = {}) => reviewOf(cluster(NAMESPACE, fields), cluster(NAMESPACE, before));
+const editSpec = (spec: object) => reviewOf(withSpec(spec), cluster(NAMESPACE));
 
 /** Fills a review up to the body limit with text, which the planner has to copy. */
-function padded(review) {
+function padded(review: string) {
   const padding = `"padding":"${"x".repeat(BODY_LIMIT - review.length - 20)}",`;
   return review.replace('"object":{', `"object":{${padding}`);
 }
 
-export async function storeDefinition(sandbox) {
+export async function storeDefinition(sandbox: Sandbox) {
   const runtime = { containers: [{ name: "main", image: "db" }] };
   const roles = [
     { name: "primary", updatePriority: 2 },
@@ -32,13 +34,13 @@ export async function storeDefinition(sandbox) {
 }
 
 /** The Cluster that the reviews are of, and more waiting requests than one review may read. */
-export async function storeHeavyState(sandbox) {
+export async function storeHeavyState(sandbox: Sandbox) {
   await sandbox.createNamespace(NAMESPACE);
   await sandbox.client.createWithStatus({ ...cluster(NAMESPACE), status: { phase: "Running" } });
   for (const [clusterName, count] of [
     ["shop", 3],
     ["crowded", 4],
-  ]) {
+  ] as const) {
     for (const index of times(count, Number)) {
       const scaleOut = { offlineInstancesToOnline: times(WEIGHT, (pod) => `p${pod}`) };
       const metadata = { name: `${clusterName}-${index}`, namespace: NAMESPACE };
@@ -78,6 +80,6 @@ export const LOADS = {
 export const requestBehindTooMany = () => reviewOf(ask(grow(1), { clusterName: "crowded" }));
 
 /** The most resident memory that a process has had, in bytes. */
-export function peakMemory({ pid }) {
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) * 1024;
+export function peakMemory({ pid }: { pid: number | undefined }) {
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024;
 }
