@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::ComponentPlan;
-use crate::api::{Component, write_shape, write_shards};
+use crate::api::{Component, object, write_shape, write_shards};
 use crate::diagnostic::wording::{counted, listed, quoted};
 use crate::input::{is_redacted, to_yaml, to_yaml_comment};
 
@@ -37,16 +37,21 @@ pub(super) fn manifest(cluster: &Value) -> Value {
 
 /// A merge patch that gives the edited Cluster. It holds the component lists whole, because a merge
 /// patch replaces a list, and so it can be planned as an edit too. A list that only an `earlier`
-/// version of the Cluster has is null, which removes it.
+/// version of the Cluster has is null, which removes it. Any other field is there if it changed.
 pub(super) fn merge_patch(earlier: &[&Value], edited: &Value, plans: &[ComponentPlan]) -> String {
-    let mut lists = Map::new();
+    let mut fields = Map::new();
     for key in ["componentSpecs", "shardings", "shardingSpecs"] {
         if earlier.iter().chain([&edited]).any(|cluster| !cluster["spec"][key].is_null()) {
-            lists.insert(key.into(), edited["spec"][key].clone());
+            fields.insert(key.into(), edited["spec"][key].clone());
+        }
+    }
+    for before in earlier {
+        if let Some(Value::Object(changed)) = object::merge_patch(&before["spec"], &edited["spec"]) {
+            fields.extend(changed);
         }
     }
     let mut summary: String = plans.iter().filter(|plan| plan.changes_anything()).map(summarise).collect();
-    let mut patch = with_spec(edited, lists.into());
+    let mut patch = with_spec(edited, fields.into());
     if is_redacted(edited) {
         summary.extend(["# Not for applying: ", REDACTED_SOURCE, ".\n"]);
         // In a pipe a warning is read too late, but an API server refuses a patch with another uid.
