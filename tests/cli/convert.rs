@@ -6,9 +6,7 @@ use crate::run::{CLUSTER, Folder, assert_contains, items, request};
 
 fn legacy(text: &str) -> String {
     let api = "apps.kubeblocks.io/v1alpha1\n";
-    text.replace("apps.kubeblocks.io/v1\n", api)
-        .replace("operations.kubeblocks.io/v1alpha1\n", api)
-        .replace("clusterName:", "clusterRef:")
+    text.replace("apps.kubeblocks.io/v1\n", api).replace("operations.kubeblocks.io/v1alpha1\n", api)
 }
 
 fn legacy_folder(entry: &str) -> Folder {

@@ -52,7 +52,10 @@ impl Place<'_> {
         let fits = |rule: &Rule| matches!(rule.shape, Shape::Mapping(_)) == self.field.value().is_object();
         match self.rule {
             Some(rule) => self.field.is_set() && !fits(rule) && self.spellings(others).any(fits),
-            None => self.exists_in() & others != 0,
+            None => {
+                let is_empty_list = self.field.value().as_array().is_some_and(Vec::is_empty);
+                self.exists_in() & others != 0 && !is_empty_list
+            }
         }
     }
 }
