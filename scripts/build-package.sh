@@ -22,9 +22,9 @@ done
 cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 
 wasm=$stage/web/podplan_bg.wasm
-# Like functions compress better when they stand together and are not inlined.
-[ "$profile" = dev ] || wasm-opt --one-caller-inline-max-function-size 0 -Os --reorder-functions-by-name \
-  --strip-debug --strip-producers "$wasm" -o "$wasm"
+# Like functions compress better when they stand together and are not inlined, and data when it is in one piece.
+[ "$profile" = dev ] || wasm-opt --one-caller-inline-max-function-size 0 --skip-pass=memory-packing -Os \
+  --reorder-functions-by-name --strip-debug --strip-producers "$wasm" -o "$wasm"
 
 # Without this line TypeScript takes the glue's private declarations for exports.
 echo 'export {};' >>"$stage/nodejs/podplan.d.ts"

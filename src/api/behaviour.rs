@@ -82,7 +82,7 @@ fn digest(spec: &Value) -> u64 {
             Value::Array(items) => items.iter().for_each(|item| feed(item, hasher)),
             Value::Object(fields) => {
                 let mut fields: Vec<_> = fields.iter().filter(|(key, _)| *key != "image").collect();
-                fields.sort_unstable_by_key(|(key, _)| *key);
+                fields.sort_by_cached_key(|(key, _)| (*key).clone());
                 for (key, value) in fields {
                     key.hash(hasher);
                     feed(value, hasher);

@@ -72,13 +72,13 @@ impl Policy {
     /// Drops what is allowed, raises what is denied, and orders the rest by severity.
     pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
         // Sorted first as well, so that a refusal stays ahead of a denied hazard.
-        diagnostics.sort_by_cached_key(|diagnostic| diagnostic.severity);
+        diagnostics.sort_by_cached_key(|diagnostic| diagnostic.severity as usize);
         diagnostics.retain_mut(|diagnostic| {
             self.judge(diagnostic.code, diagnostic.severity)
                 .map(|severity| diagnostic.severity = severity)
                 .is_some()
         });
-        diagnostics.sort_by_cached_key(|diagnostic| diagnostic.severity);
+        diagnostics.sort_by_cached_key(|diagnostic| diagnostic.severity as usize);
     }
 }
 

@@ -53,7 +53,7 @@ impl Tracker<'_> {
         let created = |shard: &Value| time(&shard["metadata"]["creationTimestamp"]);
         let start = time(&self.request["status"]["startTimestamp"]);
         shards.retain(|shard| !is_being_deleted(shard));
-        shards.sort_unstable_by(|one, other| (created(one), name(one)).cmp(&(created(other), name(other))));
+        shards.sort_by_cached_key(|shard| (created(shard), name(shard).to_owned()));
         // Shards beyond the old count are new even if the API server's clock is behind ours.
         let old = shards.iter().take(from).take_while(|shard| created(shard) < start).count();
         let mut details = Vec::new();
@@ -99,7 +99,7 @@ impl Tracker<'_> {
             self.update(&mut detail, status, false, change.name());
             details.push(detail);
         }
-        details.sort_unstable_by(|one, other| one.object_key.cmp(&other.object_key));
+        details.sort_by_cached_key(|detail| detail.object_key.clone());
         details
     }
 

@@ -1,7 +1,8 @@
 //! Observe mode: what each request is planned to do, and whether KubeBlocks then did that.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -173,8 +174,8 @@ fn judge_success(pass: &Pass, target: &Target, plan: &Plan) -> Option<(Verdict, 
         plan.components.iter().filter(|component| component.before.shards == component.after.shards)
     {
         let details = Detail::read_all(&status["components"][&component.name]["progressDetails"]);
-        let awaited: BTreeSet<&str> = details.iter().filter_map(Detail::pod).collect();
-        let planned: BTreeSet<&str> =
+        let awaited: IndexSet<&str> = details.iter().filter_map(Detail::pod).collect();
+        let planned: IndexSet<&str> =
             names(&component.create).into_iter().chain(names(&component.delete)).collect();
         // Flat ordinals that were first seen after the write cannot be planned from the start.
         let is_flat =

@@ -130,7 +130,7 @@ impl<'a> Pass<'a> {
     /// The objects of the request's Cluster, by name.
     pub fn list(&self, resource: Resource) -> Vec<Arc<Value>> {
         let mut objects = self.observed.of_cluster(resource, &self.key.namespace, &self.request.cluster);
-        objects.sort_unstable_by(|one, other| name(one).cmp(name(other)));
+        objects.sort_by_cached_key(|object| name(object).to_owned());
         objects
     }
 

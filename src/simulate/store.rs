@@ -117,7 +117,7 @@ impl Store {
     pub fn list(&self, resource: Resource, namespace: &str) -> std::vec::IntoIter<(&Key, &Arc<Value>)> {
         let is_listed = |(key, _): &(&Key, _)| key.resource == resource && key.namespace == namespace;
         let mut objects: Vec<_> = self.objects.iter().filter(is_listed).collect();
-        objects.sort_unstable_by(|(one, _), (other, _)| one.name.cmp(&other.name));
+        objects.sort_by_cached_key(|(key, _)| key.name.clone());
         objects.into_iter()
     }
 

@@ -166,8 +166,8 @@ impl ClusterStatus {
             let lowest = shards.iter().filter_map(|shard| generation(shard)).min();
             part.observed_generation = lowest.or(part.observed_generation);
         }
-        self.components.sort_unstable_keys();
-        self.shardings.sort_unstable_keys();
+        self.components.sort_by_cached_key(|name, _| name.clone());
+        self.shardings.sort_by_cached_key(|name, _| name.clone());
     }
 
     fn set_available(&mut self, objects: &[&Value]) {
@@ -216,6 +216,6 @@ fn read_parts(statuses: &Value) -> Parts {
         };
         parts.insert(name.clone(), part);
     }
-    parts.sort_unstable_keys();
+    parts.sort_by_cached_key(|name, _| name.clone());
     parts
 }

@@ -91,7 +91,7 @@ fn draw_group(pods: &workloads::Pods, group: &Group, parts: &[(&OrdinalSet, Fate
         ordinals.runs().iter().map(move |&(first, last)| Run { first, last, fate })
     });
     let mut runs: Vec<Run> = runs.collect();
-    runs.sort_unstable_by_key(|run| run.first);
+    runs.sort_by_cached_key(|run| run.first);
     let disks = claims(&pods.spec, &pods.layout, group).into_iter();
     GroupMap {
         template: group.template.clone(),

@@ -92,7 +92,7 @@ pub(in crate::plan) fn of(context: &Context, transition: Transition) -> Result<V
             (counts[index], sides[index]) = (set.unnamed, Some(side));
         }
     }
-    named.sort_unstable_keys();
+    named.sort_by_cached_key(|name, _| name.to_string());
     let name = unnamed_shard(&name);
     let unnamed = unnamed.into_values().flat_map(|([had, has], [before, after])| {
         let kept = [before.clone(), after.clone()];

@@ -86,7 +86,7 @@ pub(super) fn object(ground: &Ground, kind: &str, name: &str, entries: Vec<Value
     let rules = ground.start.release.name.rules();
     let group = if rules.serves_old_api { "apps" } else { "operations" };
     let cluster_key = if rules.has_sides { "clusterName" } else { "clusterRef" };
-    let list = kind[..1].to_lowercase() + &kind[1..];
+    let list = kind[..1].to_ascii_lowercase() + &kind[1..];
     let mut request = json!({
         "apiVersion": format!("{group}.kubeblocks.io/v1alpha1"),
         "kind": "OpsRequest",

@@ -113,11 +113,10 @@ impl<'a> Subject<'a> {
 
     /// Of 0.7 and 0.9, the one that the object fits best decides. What only the other refuses is a warning.
     fn judge_older_api(&self) -> Verdict {
-        let mut verdicts = [V095, V07].map(|tag| self.judge_by(tag));
-        verdicts.sort_by_cached_key(|verdict| {
-            (!verdict.refusals.is_empty(), verdict.remarks.len(), verdict.refusals.len())
-        });
-        let [mut best, other] = verdicts;
+        let [newer, older] = [V095, V07].map(|tag| self.judge_by(tag));
+        let faults =
+            |verdict: &Verdict| (!verdict.refusals.is_empty(), verdict.remarks.len(), verdict.refusals.len());
+        let (mut best, other) = if faults(&older) < faults(&newer) { (older, newer) } else { (newer, older) };
         best.remarks = refused_only_by(&other, &best);
         best.remarks.extend(self.unusable_fields(V07 | V095, V07 | V095));
         for fault in best.refusals.iter_mut().filter(|fault| !is_among(&other.refusals, fault)) {

@@ -225,7 +225,7 @@ fn keys_of_both<'v>(
 
 fn in_key_order<'v>(list: &'v Value, keys: Option<&[&str]>, rule: &Rule) -> Vec<&'v Value> {
     let Some(keys) = keys else { return items(list).iter().collect() };
-    let mut keyed: Vec<_> = items(list).iter().map(|item| (identity(item, keys, rule), item)).collect();
-    keyed.sort_by(|first, second| first.0.cmp(&second.0));
-    keyed.iter().map(|(_, item)| *item).collect()
+    let mut sorted: Vec<_> = items(list).iter().collect();
+    sorted.sort_by_cached_key(|item| identity(item, keys, rule));
+    sorted
 }
