@@ -23,7 +23,7 @@ cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 
 wasm=$stage/web/podplan_bg.wasm
 # Like functions compress better when they stand together and are not inlined, and data when it is in one piece.
-[ "$profile" = dev ] || wasm-opt --one-caller-inline-max-function-size 0 --skip-pass=memory-packing -Os \
+[ "$profile" = dev ] || wasm-opt --one-caller-inline-max-function-size 0 --skip-pass=memory-packing -Os --flatten --rereloop -Os -Os \
   --reorder-functions-by-name --strip-debug --strip-producers "$wasm" -o "$wasm"
 
 # Without this line TypeScript takes the glue's private declarations for exports.

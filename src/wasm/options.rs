@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use wasm_bindgen::JsValue;
 
 use super::data::{self, Instances};
@@ -27,8 +27,14 @@ fn from_json<T: DeserializeOwned + Default>(mut value: Value) -> Result<T, Box<D
     remove_nulls(&mut value);
     match value {
         Value::Null => Ok(T::default()),
-        Value::Object(_) => serde_path_to_error::deserialize(value)
-            .map_err(|error| invalid(format!("{}: {}", quoted(&error.path().to_string()), error.inner()))),
+        Value::Object(fields) => {
+            let read = |fields| serde_json::from_value::<T>(Value::Object(fields));
+            read(fields.clone()).map_err(|error| {
+                // Every option can be left out, so the one at fault fails on its own.
+                let wrong = fields.into_iter().find(|field| read(Map::from_iter([field.clone()])).is_err());
+                invalid(format!("{}: {error}", quoted(&wrong.unwrap_or_default().0)))
+            })
+        }
         _ => Err(invalid("it is not a plain object")),
     }
 }
