@@ -108,6 +108,8 @@ pub struct InstanceSet {
     /// The pods that it has, if its status lists them.
     pub(crate) pods: Option<Vec<String>>,
     pub(crate) behaviour: Behaviour,
+    /// Whether its status shows pods that its spec has yet to reach.
+    pub(crate) is_behind: bool,
 }
 
 impl InstanceSet {
@@ -125,6 +127,9 @@ impl InstanceSet {
             let names = super::embedded_json(ready["message"].as_str()?)?;
             Some(items(&names).iter().filter_map(Value::as_str).map(str::to_owned).collect())
         });
+        // A count of 0 is left out.
+        let updated =
+            status["updatedReplicas"].as_i64().or(status["updateRevision"].is_string().then_some(0));
         Self {
             assigned_ordinals: status["assignedOrdinals"]
                 .as_object()
@@ -148,6 +153,8 @@ impl InstanceSet {
                 .map(|pods| pods.keys().cloned().collect())
                 .or_else(|| (status["replicas"] == 0).then(Vec::new)),
             behaviour: Behaviour::read(&object["spec"]),
+            is_behind: is_behind(object)
+                || updated.is_some_and(|updated| Some(updated) < status["replicas"].as_i64()),
         }
     }
 }

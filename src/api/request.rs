@@ -255,6 +255,7 @@ const IMMUTABLE_LISTS: [&str; 7] =
     ["horizontalScaling", "upgrade", "start", "stop", "restart", "switchover", "rebuildFrom"];
 
 /// KubeBlocks drops empty lists, writes quantities in canonical form and, from 1.0, gives a template `ordinals`.
+/// Before 1.0 it drops `inPlace: false`.
 fn rewritten_field(field: &Field, key: &str, is_legacy: bool) -> Option<String> {
     let is_canonical =
         |value: &Value| Quantity::read(value).is_none_or(|quantity| *value == quantity.to_string());
@@ -268,6 +269,7 @@ fn rewritten_field(field: &Field, key: &str, is_legacy: bool) -> Option<String> 
             "requests" | "limits" => (!is_canonical(field.value())).then(|| field.path()),
             _ => rewritten_field(&field, child, is_legacy),
         }),
+        Value::Bool(false) if is_legacy && key == "inPlace" => Some(field.path()),
         _ => None,
     }
 }

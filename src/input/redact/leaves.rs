@@ -104,8 +104,8 @@ pub(super) fn by_kind() -> Vec<(&'static str, String)> {
         "spec.(compatibilityRules.(compDefs[], releases[]), releases.(name, serviceVersion))";
     let instance_set = format!(
         "spec.(replicas, stop, roles.{ROLE_FIELDS}, minReadySeconds, podManagementPolicy, memberUpdateStrategy),
-        status.(replicas, assignedOrdinals.*.{ORDINALS}, currentRevisions.*, instanceStatus.(podName, role),
-            {members}, {CONDITIONS}, conditions.message=json[])"
+        status.(replicas, assignedOrdinals.*.{ORDINALS}, updatedReplicas, updateRevision, currentRevisions.*,
+            instanceStatus.(podName, role), {members}, {CONDITIONS}, conditions.message=json[])"
     );
     let pod = format!(
         "spec.nodeName, status.(phase, {CONDITIONS}, (containerStatuses, initContainerStatuses).(name, ready,

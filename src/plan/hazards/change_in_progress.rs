@@ -66,7 +66,14 @@ fn unapplied(subject: &Subject) -> Option<Diagnostic> {
         .both()
         .filter(|_| transition.stopped() == (false, false) && !context.memory.is_settled(subject.name()))?;
     let handed = context.objects.handed(&context.cluster.meta.name, subject.name(), context.namespace);
-    (context.cluster.is_behind || handed.iter().any(|handed| handed.is_behind)).then(|| {
+    let mut sets = subject
+        .effect
+        .named()
+        .filter_map(|workload| context.objects.instance_set(&workload.name, context.namespace));
+    let is_behind = context.cluster.is_behind
+        || handed.iter().any(|handed| handed.is_behind)
+        || sets.any(|set| set.is_behind);
+    is_behind.then(|| {
         let message = format!(
             "KubeBlocks has not applied the present spec of {}, so other pods may restart than those listed",
             subject.title()

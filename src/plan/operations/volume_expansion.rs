@@ -21,7 +21,7 @@ pub(super) const TYPE: RequestType = RequestType {
 fn plan(context: &Context, request: Request, stage: Stage) -> Result<Accepted, Refusal> {
     let mut draft = Draft::new(context, request);
     for part in draft.parts()? {
-        draft.needs_running(&part);
+        let mut grows = false;
         if items(&part.entry["instances"])
             .iter()
             .any(|template| !items(&template["volumeClaimTemplates"]).is_empty())
@@ -46,6 +46,7 @@ fn plan(context: &Context, request: Request, stage: Stage) -> Result<Accepted, R
             };
             let size = Quantity::read(&wanted["storage"]);
             refuse_if_any(check(context, &part, template, size, &place))?;
+            grows |= size != template.size;
             let overriding = part
                 .component
                 .spec
@@ -71,6 +72,9 @@ fn plan(context: &Context, request: Request, stage: Stage) -> Result<Accepted, R
             {
                 *field(claim, &["spec", "resources", "requests", "storage"]) = wanted["storage"].clone();
             }
+        }
+        if grows {
+            draft.needs_running(&part);
         }
     }
     draft.finish(stage)
