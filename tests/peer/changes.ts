@@ -4,29 +4,29 @@ import { draw, picker, situationOf } from './chance.ts';
 import { claim, cluster, component, retention, targetsOf } from './clusters.ts';
 import { VERSIONS, WITH_ROLES } from './definitions.ts';
 import { recounting, retaining, seededEdit } from './edits.ts';
-import { isAlpha } from './release.ts';
+import { RELEASE, isAlpha } from './release.ts';
 import { grow, shrink } from './steps.ts';
 
 export const sized = (cpu, memory = '1Gi') => ({ limits: { cpu, memory }, requests: { cpu, memory } });
 export const zone = (value) => ({ nodeSelector: { zone: value } });
 
+/** Before 1.1 a Cluster never comes up if a template's claim is larger than its component's. */
+const ownDisk = isAlpha || RELEASE.startsWith('1.0.') ? {} : { volumeClaimTemplates: [claim('data', { storage: '3Gi' })] };
+
 export function variedCluster(index) {
   const name = `mix${index}`;
   const pick = picker(`${name}/spec`);
-  const overrides = [{}, { resources: sized('2') }, { env: [{ name: 'TZ', value: 'CET' }] }, { schedulingPolicy: zone('a') }, { volumeClaimTemplates: [claim('data', { storage: '3Gi' })] }];
-  const member = (memberName, sizes) => {
-    const componentDef = pick(['plain', 'ordered', 'ordered', 'voting', 'voting', 'voting', 'brisk', 'wide', 'recreating']);
-    const replicas = pick(sizes);
-    return component(memberName, {
-      componentDef,
-      replicas,
+  const overrides = [{}, { resources: sized('2') }, { env: [{ name: 'TZ', value: 'CET' }] }, { schedulingPolicy: zone('a') }, ownDisk];
+  const member = (memberName, sizes) =>
+    component(memberName, {
+      componentDef: pick(['plain', 'ordered', 'ordered', 'voting', 'voting', 'voting', 'brisk', 'wide', 'recreating']),
+      replicas: pick(sizes),
       serviceVersion: pick(VERSIONS.slice(0, 2)),
       resources: pick([sized('1'), sized('1'), sized('1'), { requests: { cpu: '500m' } }, undefined]),
-      instances: pick([undefined, [{ name: 'big', ...pick(overrides) }]].slice(0, replicas)),
+      instances: pick([undefined, [{ name: 'big', ...pick(overrides) }]]),
       volumeClaimTemplates: [claim('data', { storage: '2Gi', storageClassName: pick([undefined, undefined, 'fast', 'standard', 'fast', 'fixed']) }), ...pick([[], [], [claim('log')]])],
       ...pick([{}, {}, {}, retention('Retain', 'Delete'), retention('Delete', 'Retain')]),
     });
-  };
   const single = () => ({ componentSpecs: [member('db', [1, 2, 2, 3, 3, 3])] });
   const pair = () => ({ componentSpecs: [member('db', [2]), member('proxy', [1])] });
   const sharded = () => ({ shardings: [{ name: 'part', shards: 2, template: member('part', [1, 2]) }] });

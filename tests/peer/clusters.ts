@@ -27,6 +27,9 @@ export function request(name, clusterName, horizontalScaling, { annotations, ...
 /** The components and shardings of a Cluster's spec, in either API. */
 export const targetsOf = (spec) => [...(spec.componentSpecs ?? []), ...(spec.shardings ?? spec.shardingSpecs ?? [])];
 
+/** How many of a component's pods belong to no named template. */
+export const untemplated = ({ replicas, instances = [] }) => instances.reduce((left, each) => left - (each.replicas ?? 1), replicas);
+
 const data = { volumeClaimTemplates: [claim('data')] };
 export const component = (name, fields) => ({ name, componentDef: 'plain', ...data, ...fields });
 export const db = (fields) => ({ componentSpecs: [component('db', fields)] });

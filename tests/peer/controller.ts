@@ -13,6 +13,8 @@ export async function assertCarriesOutRequests(t, stage) {
   const { recordings, errors } = await runCampaign(stage, SERIES.requests);
   const { finished, refused } = await judgeAll(t, recordings, 'podplan');
   assert.deepEqual(errors, []);
-  for (const { id, observed } of recordings) assert.equal(TAKEN in observed.requestLabels, stage.mode === 'exclusive', id);
+  for (const { id, observed } of recordings) {
+    if (observed.stored) assert.equal(TAKEN in observed.requestLabels, stage.mode === 'exclusive', id);
+  }
   if (!ONLY) assert.ok(finished >= 100 && refused >= 20, 'too few requests ran');
 }

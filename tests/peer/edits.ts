@@ -1,12 +1,11 @@
 // Seeded edits of counts. A move alters a copy of the spec, and gives something false where it finds nothing to alter.
 
 import { draw, situationOf } from './chance.ts';
-import { range, retention, targetsOf } from './clusters.ts';
+import { range, retention, targetsOf, untemplated } from './clusters.ts';
 import { racesOverTemplates } from './release.ts';
 import { CROWDED } from './requests.ts';
 
 const POLICIES = ['Retain', 'Delete'];
-const untemplated = ({ replicas, instances = [] }) => instances.reduce((left, each) => left - (each.replicas ?? 1), replicas);
 const hasSpare = (spec) => untemplated(spec) > (racesOverTemplates ? 1 : 0);
 const isCrowded = ({ spec, shards }) => spec.replicas * (shards ?? 1) >= CROWDED;
 const append = (spec, field, item) => (spec[field] = [...(spec[field] ?? []), item]);

@@ -107,7 +107,7 @@ const UNDER = {
   podplan(recording, plan) {
     const { observed } = recording;
     const isRefused = !plan.ok || diagnostic(plan, 'phantom-instance');
-    assert.deepEqual([observed.request, observed.cameToRest], [isRefused ? 'Failed' : 'Succeed', true]);
+    assert.deepEqual([observed.request, observed.cameToRest], [isRefused ? (observed.stored ? 'Failed' : null) : 'Succeed', true]);
     if (isRefused) {
       assertUntouched(recording);
       return 'refused';

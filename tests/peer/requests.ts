@@ -1,13 +1,15 @@
 // Seeded HorizontalScaling requests. Each is drawn from the Cluster as the earlier ones left it, so that names, gaps, retained
 // claims and assigned ordinals have a history.
 
-import { range, targetsOf } from './clusters.ts';
-import { isAlpha } from './release.ts';
+import { range, targetsOf, untemplated } from './clusters.ts';
+import { isAlpha, racesOverTemplates } from './release.ts';
 import { draw, situationOf } from './chance.ts';
 
 const IGNORE_BAD_NAMES = { 'apps.kubeblocks.io/ignore-strict-horizontal-scale-validation': 'true' };
 /** Past this size a component only shrinks, to keep the run cheap. */
 export const CROWDED = 5;
+
+const canLoseTwo = (spec) => (racesOverTemplates ? untemplated(spec) : spec.replicas) > 2;
 
 // A move gives the fields of an entry, or something false where the component offers it nothing to work on.
 const growing = [
@@ -24,11 +26,11 @@ const growing = [
 
 const shrinking = [
   ({ replicas }) => isAlpha && { replicas: replicas - 1 },
-  ({ pick, replicas }) => ({ scaleIn: { replicaChanges: replicas > 2 ? pick([1, 1, 2]) : 1 } }),
+  ({ pick, spec }) => ({ scaleIn: { replicaChanges: canLoseTwo(spec) ? pick([1, 1, 2]) : 1 } }),
   ({ template }) => template && { scaleIn: { instances: [{ name: template.name, replicaChanges: 1 }] } },
   ({ pod }) => pod && { scaleIn: { onlineInstancesToOffline: [pod] } },
   ({ pod }) => pod && { scaleIn: { onlineInstancesToOffline: [pod] } },
-  ({ pod, replicas }) => pod && replicas > 2 && { scaleIn: { replicaChanges: 2, onlineInstancesToOffline: [pod] } },
+  ({ pod, spec }) => pod && canLoseTwo(spec) && { scaleIn: { replicaChanges: 2, onlineInstancesToOffline: [pod] } },
   ({ pod }) => pod && { scaleIn: { onlineInstancesToOffline: [pod] }, scaleOut: { replicaChanges: 1 } },
   ({ pod, offline }) =>
     pod && offline && { scaleIn: { onlineInstancesToOffline: [pod] }, scaleOut: { offlineInstancesToOnline: [offline] } },
