@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PODPLAN_BIN, ROOT, waitFor } from "../../sandbox/index.ts";
+import { object } from "./objects.ts";
 
 export { cluster, request } from "./objects.ts";
 
