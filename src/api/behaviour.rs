@@ -32,8 +32,10 @@ pub(crate) struct Behaviour {
     pub reads_service_refs: bool,
     /// The configuration templates, and whether a change of each restarts the pods.
     pub configs: Vec<(String, bool)>,
-    /// Whether a pod has more containers than the engine's own.
+    /// Whether it lists more containers than the engine's own.
     pub has_sidecars: bool,
+    /// Whether it has lifecycle actions, for which KubeBlocks adds a container.
+    pub has_agent: bool,
     /// Equal for two definitions whose pods differ in images at most; `None` without a `runtime`.
     pub pod_digest: Option<u64>,
     /// The images of its containers.
@@ -69,7 +71,8 @@ impl Behaviour {
                 .iter()
                 .any(|var| var["valueFrom"]["serviceRefVarRef"].is_object()),
             configs: items(&spec["configs"]).iter().map(read_config).collect(),
-            has_sidecars: containers().count() != 1 || actions.is_object(),
+            has_sidecars: containers().count() != 1,
+            has_agent: actions.is_object(),
             pod_digest: runtime.is_object().then(|| digest(spec)),
             images: containers().map(|container| text(&container["image"]).to_owned()).collect(),
         }

@@ -18,6 +18,8 @@ pub(crate) struct Rules {
     pub infers_for_shardings: bool,
     /// Whether a pod that a request names twice is an error, and does not count twice.
     pub checks_repeated_names: bool,
+    /// Whether a request waits for every pod that it names to come online, even one that the count does not reach.
+    pub awaits_named_pods: bool,
     /// Whether a request outside the limits fails, instead of being written to the Cluster.
     pub fails_outside_limits: bool,
     /// Whether a request that changes the replicas of a sharding is held to the limits on its shards.
@@ -45,8 +47,10 @@ pub(crate) struct Rules {
     pub chooses_shards: bool,
     /// Whether a workload stops moving while it has a pod of a template that is gone.
     pub hangs_on_orphans: bool,
-    /// Whether no claim can be made for a new pod of a template that has a dash in its name.
-    pub misreads_dashed_templates: bool,
+    /// Whether a scale-out first makes its claims, and waits until every pod has all of them.
+    pub makes_claims_ahead: bool,
+    /// Whether a component that the spec drops can stay Deleting after its pods have gone.
+    pub lingers_when_dropped: bool,
     /// Whether a stopped workload keeps its old spec, and is started with it.
     pub freezes_while_stopped: bool,
     /// Whether a definition without a `podManagementPolicy` takes it from its `updateStrategy`.
@@ -77,6 +81,8 @@ pub(crate) struct Rules {
     pub rounds_partition_up: bool,
     /// Whether an instance template's `schedulingPolicy` is merged into the component's, instead of replacing it.
     pub merges_scheduling: bool,
+    /// Whether the container that runs lifecycle actions gets the component's `env`.
+    pub gives_agent_env: bool,
     /// Whether changing a pod's label has no effect, unlike adding one.
     pub keeps_label_values: bool,
     /// Whether the annotations `config.kubeblocks.io/restart…` restart pods.
@@ -117,6 +123,7 @@ const V0_7: Rules = Rules {
     online: OnlineRule::WithinCount,
     infers_for_shardings: true,
     checks_repeated_names: false,
+    awaits_named_pods: false,
     fails_outside_limits: false,
     mistakes_replicas_for_shards: false,
     rewrites_new_requests: true,
@@ -130,7 +137,8 @@ const V0_7: Rules = Rules {
     sorts_shards: false,
     chooses_shards: false,
     hangs_on_orphans: false,
-    misreads_dashed_templates: true,
+    makes_claims_ahead: true,
+    lingers_when_dropped: false,
     freezes_while_stopped: false,
     manages_pods_as_it_updates: true,
     retains_when_scaled: false,
@@ -145,6 +153,7 @@ const V0_7: Rules = Rules {
     partitions_rollouts: true,
     rounds_partition_up: false,
     merges_scheduling: true,
+    gives_agent_env: false,
     keeps_label_values: true,
     restarts_on_config_marks: true,
     mounts_sources_directly: true,
@@ -173,12 +182,14 @@ const V1_0_0: Rules = Rules {
     online: OnlineRule::WithinCount,
     infers_for_shardings: true,
     checks_repeated_names: true,
+    awaits_named_pods: true,
     fails_outside_limits: true,
     mistakes_replicas_for_shards: true,
     stores_failed_scales: true,
     switchover_names_candidate: false,
     shares_last_resources: false,
-    misreads_dashed_templates: false,
+    makes_claims_ahead: false,
+    lingers_when_dropped: true,
     freezes_while_stopped: true,
     manages_pods_as_it_updates: false,
     retains_when_scaled: true,
@@ -189,6 +200,7 @@ const V1_0_0: Rules = Rules {
     switches_over_in_rollouts: true,
     partitions_rollouts: false,
     merges_scheduling: false,
+    gives_agent_env: true,
     keeps_label_values: false,
     mounts_sources_directly: false,
     ..V0_9_4
@@ -196,7 +208,9 @@ const V1_0_0: Rules = Rules {
 const V1_0_1: Rules = Rules {
     since: [1, 0, 1],
     online: OnlineRule::OneMoreEach,
+    awaits_named_pods: false,
     mistakes_replicas_for_shards: false,
+    lingers_when_dropped: false,
     ..V1_0_0
 };
 const V1_0_2: Rules =

@@ -66,14 +66,14 @@ test("a request with a denied hazard is commented on, annotated and fails", (con
 test("a branch that scales nothing passes", (context) => {
   const added = runOnBranch(context, { "clusters/shop.yaml": read("manifests/scale-out/1-state.yaml") });
   assert.deepEqual(added, { comment: "", annotations: "", status: 0 });
-  const resized = runOnBranch(context, {
-    "clusters/prod/billing db.yaml": cluster.replace(
-      "terminationPolicy: Delete",
-      "terminationPolicy: WipeOut",
-    ),
-  });
-  assert.equal(resized.status, 0);
-  assert.doesNotMatch(resized.annotations, /^::(error|warning)/m);
+  const withPolicy = (policy) =>
+    runOnBranch(context, {
+      "clusters/prod/billing db.yaml": cluster.replace("terminationPolicy: Delete", `terminationPolicy: ${policy}`),
+    });
+  const [safer, weaker] = ["DoNotTerminate", "WipeOut"].map(withPolicy);
+  assert.deepEqual([safer.status, weaker.status], [0, 0]);
+  assert.doesNotMatch(safer.annotations, /^::(error|warning)/m);
+  assert.match(weaker.annotations, /^::warning .*title=weakens-protection/m);
 });
 
 test("the pull request that adds the first Cluster passes", (context) => {

@@ -142,3 +142,17 @@ fn a_cluster_that_is_known_not_to_exist_is_a_creation() {
     );
     assert_eq!(pods(&planned("replicas: 2")), "no-definition");
 }
+
+#[test]
+fn a_template_with_a_larger_claim_than_its_component_wedges_before_1_1() {
+    let with = |size: &str| {
+        let own = DISK.replace("10Gi", size);
+        edit(&db(&format!("replicas: 3, {DISK}, instances: [{{name: big, {own}}}]")))
+    };
+    let present = cluster(&format!("replicas: 2, {DISK}"));
+    for (release, size, expected) in
+        [("1.0", "50Gi", vec!["may-never-finish"]), ("1.0", "10Gi", vec![]), ("1.1", "50Gi", vec![])]
+    {
+        assert_eq!(warnings(&last_on(release, &[&present, &with(size)])), expected, "{release} {size}");
+    }
+}

@@ -35,6 +35,11 @@ fn sorted<'n>(names: impl Iterator<Item = &'n str>, keeps_order: bool) -> Value 
     json!(names)
 }
 
+/// After a change that hung, the plan says that it does not know which pods restart.
+fn is_unsure(plan: &Plan) -> bool {
+    plan.diagnostics.iter().any(|found| found.message.contains("has not applied the present spec"))
+}
+
 /// How the plan differs from what happened, if it does.
 fn disagreement(recording: &Value, plan: &Plan) -> Option<String> {
     let (observed, is_ordered) = (&recording["observed"], recording["ordered"] == true);
@@ -46,7 +51,8 @@ fn disagreement(recording: &Value, plan: &Plan) -> Option<String> {
     }
     let may_hang = plan.diagnostics.iter().any(|found| found.code == Code::MAY_NEVER_FINISH);
     // A stopped component takes an edit up only when it is started, which is no hang.
-    if observed["cameToRest"] == false && observed["cluster"] != "Stopped" {
+    let is_put_off = recording["kind"] == "edit" && observed["cluster"] == "Stopped";
+    if observed["cameToRest"] == false && !is_put_off {
         // No input shows whether a ServiceAccount exists.
         let is_named = said().iter().any(|text| text.contains("whether ServiceAccount"));
         return (plan.ok && !may_hang && !is_named).then(|| "it hung, with no warning".to_owned());
@@ -98,9 +104,7 @@ fn disagreement(recording: &Value, plan: &Plan) -> Option<String> {
         ),
         ("resized", Value::Object(resized.collect()), claims["resized"].clone()),
     ];
-    // After a change that hung, the plan says that it does not know which pods restart.
-    let is_unsure = said().iter().any(|text| text.contains("has not applied the present spec"));
-    let is_promised = |list: &str| !is_unsure || !matches!(list, "recreated" | "new image");
+    let is_promised = |list: &str| !is_unsure(plan) || !matches!(list, "recreated" | "new image");
     let wrong = pairs.iter().find(|(list, planned, seen)| planned != seen && is_promised(list));
     wrong.map(|(list, planned, seen)| format!("{list}: planned {planned}, seen {seen}"))
 }
@@ -114,6 +118,8 @@ fn false_alarm(recording: &Value, plan: &Plan) -> Option<String> {
     // and a Cluster can be Running while its pods wait to be deleted.
     let is_open = |message: &str| {
         ["requests ignore", "can hang", "someone deletes it"].iter().any(|words| message.contains(words))
+            || (is_unsure(plan)
+                && ["needs new pods", "updates only"].iter().any(|words| message.contains(words)))
     };
     let mut hangs = plan.diagnostics.iter().filter(|found| found.code == Code::MAY_NEVER_FINISH);
     let hang = hangs.find(|found| has_finished && !is_open(&found.message))?;

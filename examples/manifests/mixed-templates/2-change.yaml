@@ -1,4 +1,4 @@
-# Grow `large` by one, and add a template for reporting with a bigger disk.
+# Grow `large` by one, and add a template for reporting with more CPU and memory.
 apiVersion: operations.kubeblocks.io/v1alpha1
 kind: OpsRequest
 metadata:
@@ -20,9 +20,3 @@ spec:
             resources:
               requests: {cpu: "8", memory: 32Gi}
               limits: {cpu: "8", memory: 32Gi}
-            volumeClaimTemplates:
-              - name: data
-                spec:
-                  accessModes: [ReadWriteOnce]
-                  resources:
-                    requests: {storage: 500Gi}

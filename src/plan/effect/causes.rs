@@ -145,8 +145,11 @@ impl<'p> Pair<'p> {
             }
             Value::from(merged)
         });
-        let reaches_others = self.behaviour.is_none_or(|behaviour| behaviour.has_sidecars)
-            && self.differs("env", |side| side.of_workload("env"));
+        let has_others = |behaviour: &Behaviour| {
+            behaviour.has_sidecars || (behaviour.has_agent && self.context.rules().gives_agent_env)
+        };
+        let reaches_others =
+            self.behaviour.is_none_or(has_others) && self.differs("env", |side| side.of_workload("env"));
         let is_hidden = self.differs("", |side| hidden(side.of_workload("env")))
             || self.differs("", |side| hidden(&side.template["env"]));
         (reaches_others || is_hidden || !is_same("env", &had, &has)).then_some(Takes::NewPod)

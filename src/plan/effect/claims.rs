@@ -235,7 +235,7 @@ impl<'l> Ledger<'l> {
         let is_kept = match (transition.action, transition.before) {
             (Some(Action::DeleteCluster { keeps_claims: true }), _) => true,
             (_, Some(before)) if self.workload.fate == Fate::Deleted => {
-                let is_free = rules.disowns_retained_claims || claim.is_some_and(|claim| !claim.has_owner);
+                let is_free = rules.disowns_retained_claims || claim.is_none_or(|claim| !claim.has_owner);
                 rules.retains_when_deleted && before.retains_when_deleted && is_free
             }
             _ if transition.stopped().1 => true,

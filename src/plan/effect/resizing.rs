@@ -145,7 +145,7 @@ impl Ledger<'_> {
             if requested.is_some() || assumed.contains(ordinal) {
                 let from = requested.unwrap_or(had);
                 if from < wanted || wanted < had {
-                    self.resize(template, Some((name, layout.name(group, ordinal))), from, wanted, 1);
+                    self.resize(template, Some(name), from, wanted, 1);
                 }
             }
         }
@@ -154,15 +154,15 @@ impl Ledger<'_> {
     fn resize(
         &mut self,
         template: &ClaimTemplate,
-        claim_and_pod: Option<(String, String)>,
+        name: Option<String>,
         from: Quantity,
         to: Quantity,
         count: i64,
     ) {
         let (context, title) = (self.context, self.transition.latest.title());
-        let name = claim_and_pod.as_ref().map(|(name, _)| name.as_str());
-        let supplied = name.and_then(|name| self.supplied(name));
-        let subject = name.map_or_else(|| format!("the claims of {}", quoted(&template.name)), quoted);
+        let supplied = name.as_deref().and_then(|name| self.supplied(name));
+        let subject =
+            name.as_deref().map_or_else(|| format!("the claims of {}", quoted(&template.name)), quoted);
         // An expansion that has not happened can be taken back.
         let is_taken_back = supplied.and_then(|claim| claim.capacity).is_some_and(|held| held <= to)
             && context.rules().enforces_claim_size;
@@ -218,7 +218,7 @@ impl Ledger<'_> {
         }
         self.totals.volumes_resized = self.totals.volumes_resized.saturating_add(count);
         self.totals.capacity.storage += (to + -from) * count;
-        self.volumes.resize.extend(claim_and_pod.map(|(name, pod)| Resize { name, pod, size: to, from, to }));
+        self.volumes.resize.extend(name.map(|name| Resize { name, from, to }));
     }
 
     /// Some releases apply nothing to a workload while a running pod's claim is larger than the component's template.

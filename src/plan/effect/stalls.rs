@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::causes::Layers;
 use super::rollout::scaled;
 use super::{Names, Transition, Workload};
-use crate::api::{Direction, MemberStrategy};
+use crate::api::{ClaimTemplate, Direction, MemberStrategy};
 use crate::diagnostic::Code;
 use crate::diagnostic::wording::quoted;
 use crate::instances::Layout;
@@ -54,9 +54,18 @@ pub(super) fn find(context: &Context, transition: Transition, workload: &Workloa
     if workload.fate == Fate::Deleted && transition.action.is_none() {
         let release = context.release_title();
         let part = if transition.after.is_some() { format!("a shard of {}", title()) } else { title() };
+        if rules.lingers_when_dropped && transition.latest.sharding.is_none() {
+            let message =
+                format!("{release} deletes the pods of {part}, but can leave its Component Deleting");
+            return Some(Stall::new(Direction::In, message, "Upgrade KubeBlocks first."));
+        }
         let message = format!("{release} does not remove {part}, so its pods and claims stay");
         return (!rules.removes_workloads)
             .then(|| Stall::new(Direction::In, message, "Upgrade KubeBlocks first, or scale it to 0."));
+    }
+    if let Some(stall) = rules.enforces_claim_size.then(|| outgrown(context, transition, workload)).flatten()
+    {
+        return Some(stall);
     }
     if workload.fate != Fate::Kept || transition.stopped().1 {
         return None;
@@ -101,8 +110,35 @@ pub(super) fn find(context: &Context, transition: Transition, workload: &Workloa
         .stall
         .clone()
         .or_else(|| unseen_definition(context, transition))
-        .or_else(|| rules.misreads_dashed_templates.then(|| dashed(context, transition, workload)).flatten())
+        .or_else(|| rules.makes_claims_ahead.then(|| claims_ahead(context, transition, workload)).flatten())
         .or_else(|| rules.hangs_on_orphans.then(|| orphans(context, transition, workload, pace)).flatten())
+}
+
+/// A new pod whose template has a larger claim than the component, which then counts as a volume to shrink.
+fn outgrown(context: &Context, transition: Transition, workload: &Workload) -> Option<Stall> {
+    let spec = &workload.after.spec;
+    let growing = workload.created.groups().iter().filter(|group| !group.ordinals.is_empty());
+    let (template, claim) =
+        growing.filter_map(|group| spec.shape.template(&group.template)).find_map(|template| {
+            let is_larger = |own: &&ClaimTemplate| {
+                spec.claims
+                    .iter()
+                    .any(|shared| shared.name == own.name && shared.size.is_some() && shared.size < own.size)
+            };
+            Some((template, template.claims.iter().find(is_larger)?))
+        })?;
+    let message = format!(
+        "{} applies nothing more to {} once template {} has a larger {} claim than the component",
+        context.release_title(),
+        transition.latest.title(),
+        quoted(&template.name),
+        quoted(&claim.name)
+    );
+    Some(Stall::new(
+        Direction::Out,
+        message,
+        "Give the component's claim template the larger size, or upgrade to 1.1.",
+    ))
 }
 
 /// An input that has definitions, but not the one that the change names, may mean that it is not installed.
@@ -119,19 +155,33 @@ fn unseen_definition(context: &Context, transition: Transition) -> Option<Stall>
     Some(Stall::new(Direction::Out, message, "Supply that definition, or plan with `--live`."))
 }
 
-/// The claims of a scale-out are made first, from a template name that is cut at its first dash.
-fn dashed(context: &Context, transition: Transition, workload: &Workload) -> Option<Stall> {
-    let is_scale_out = !workload.before.layout.is_empty() && !workload.after.spec.claims.is_empty();
-    let mut groups = workload.created.groups().iter();
-    let group =
-        groups.find(|group| is_scale_out && group.template.contains('-') && !group.ordinals.is_empty())?;
+/// A scale-out waits for claims that are never made: those of the running pods for a new claim template, and
+/// those of an instance template whose name is cut at its first dash.
+fn claims_ahead(context: &Context, transition: Transition, workload: &Workload) -> Option<Stall> {
+    let (had, has) = (&workload.before.spec.claims, &workload.after.spec.claims);
+    if workload.before.layout.is_empty() || workload.created.is_empty() || has.is_empty() {
+        return None;
+    }
+    let mut growing = workload.created.groups().iter().filter(|group| !group.ordinals.is_empty());
+    let (cause, help) = match growing.find(|group| group.template.contains('-')) {
+        Some(group) => (
+            format!("template {} has a dash in its name", quoted(&group.template)),
+            "Add the pods to a template whose name has no dash.",
+        ),
+        None => {
+            let added = has.iter().find(|claim| had.iter().all(|earlier| earlier.name != claim.name))?;
+            (
+                format!("the same edit adds the claim template {}", quoted(&added.name)),
+                "Add the claim template first, and scale out in a later edit.",
+            )
+        }
+    };
     let message = format!(
-        "{} cannot add a pod to template {} of {}, because of the dash in its name",
+        "{} cannot add pods to {}, because {cause}",
         context.release_title(),
-        quoted(&group.template),
         transition.latest.title()
     );
-    Some(Stall::new(Direction::Out, message, "Add the pods to a template whose name has no dash."))
+    Some(Stall::new(Direction::Out, message, help))
 }
 
 /// How a workload creates and deletes pods.

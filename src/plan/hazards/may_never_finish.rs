@@ -27,12 +27,28 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
         for stall in stalls
             .chain(cannot_leave(&subject))
             .chain(awaits_other_pods(&subject))
+            .chain(awaits_named_pods(&subject))
             .chain(stays_updating(&subject))
             .chain(has_no_shards(&subject))
         {
             found.push(subject.stall(Code::MAY_NEVER_FINISH, &stall));
         }
     }
+}
+
+fn awaits_named_pods(subject: &Subject) -> Option<Stall> {
+    let Cause::Scaling { names, .. } = subject.cause else { return None };
+    let comes = |pod: &str| subject.effect.staying().any(|workload| workload.after.layout.contains(pod));
+    let awaited = names.to_online.iter().filter(|_| subject.context.rules().awaits_named_pods);
+    let missing: Names = awaited.map(|pod| &**pod).filter(|pod| !comes(pod)).collect();
+    (!missing.is_empty()).then(|| {
+        let message = format!(
+            "{} waits for {missing}, which the new count does not reach",
+            subject.context.release_title()
+        );
+        Stall::new(Direction::Out, message, "Bring the lower ordinals online too, and give `replicaChanges`.")
+            .of(missing)
+    })
 }
 
 fn has_no_shards(subject: &Subject) -> Option<Stall> {

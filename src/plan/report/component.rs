@@ -322,11 +322,6 @@ pub struct Volumes {
 pub struct Resize {
     /// The claim.
     pub name: String,
-    /// Its pod.
-    pub pod: String,
-    /// The same as `to`, so that every list of claims has a size.
-    #[cfg_attr(feature = "wasm", tsify(type = "string"))]
-    pub size: Quantity,
     /// What it requests today.
     #[cfg_attr(feature = "wasm", tsify(type = "string"))]
     pub from: Quantity,

@@ -55,6 +55,12 @@ pub(in crate::plan) fn pods(
         }
         _ => expected.clone(),
     };
+    // A pod that the InstanceSet was never told to have cannot be back.
+    let possible = if told.is_some_and(|replicas| replicas > 0) {
+        expected.shared_with(&pods)
+    } else {
+        expected.clone()
+    };
     let has_claims =
         !spec.claims.is_empty() || spec.shape.templates.iter().any(|template| !template.claims.is_empty());
     if listed.is_some() {
@@ -62,7 +68,7 @@ pub(in crate::plan) fn pods(
         pods.keep(&if unproven { expected.without(wanted) } else { Layout::default() });
     }
     pods.add(seen);
-    let missing = expected.without(wanted).without(&pods);
+    let missing = possible.without(wanted).without(&pods);
     for group in missing.groups() {
         for claim in claims(spec, &missing, group) {
             let existing = context.objects.claims_with_stem(claim.stem(), context.namespace);
