@@ -16,10 +16,12 @@ function planOf({ release, kind, state, change }) {
   return report.plans.at(-1);
 }
 
-function assertAgrees({ id, observed, ordered }, planned) {
+function assertAgrees({ id, kind, observed, ordered }, planned) {
   if (!observed.stored || observed.request === "Failed") return assert.ok(!planned.ok, `${id} failed, and is accepted`);
   const mayHang = planned.diagnostics.some(({ code }) => code === "may-never-finish");
-  if (!observed.cameToRest) return assert.ok(!planned.ok || mayHang, `${id} hung, with no warning`);
+  // A stopped component takes an edit up only when it is started, which is no hang.
+  const isPutOff = kind === "edit" && observed.cluster === "Stopped";
+  if (!observed.cameToRest && !isPutOff) return assert.ok(!planned.ok || mayHang, `${id} hung, with no warning`);
 
   const { pods, claims } = observed;
   const inOrder = (names) => (ordered ? names : names.toSorted());
@@ -36,7 +38,10 @@ function assertAgrees({ id, observed, ordered }, planned) {
     deletedClaims: [sorted((each) => each.volumes.delete), claims.deleted.toSorted()],
     resized: [Object.fromEntries(planned.components.flatMap((each) => each.volumes.resize).map(({ name, to }) => [name, to])), claims.resized],
   };
-  for (const [list, [said, seen]] of Object.entries(pairs)) assert.deepEqual({ id, [list]: said }, { id, [list]: seen });
+  // After a change that hung, the plan says that it does not know which pods restart.
+  const isUnsure = planned.diagnostics.some(({ message }) => message.includes("has not applied the present spec"));
+  const promised = Object.entries(pairs).filter(([list]) => !isUnsure || !["recreated", "newImage"].includes(list));
+  for (const [list, [said, seen]] of promised) assert.deepEqual({ id, [list]: said }, { id, [list]: seen });
 }
 
 for (const file of stems("recordings", ".jsonl.gz")) {
