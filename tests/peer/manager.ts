@@ -39,7 +39,7 @@ export async function startManager(
   // It looks for a configuration file in its home and working folders.
   const options = { kubeconfig, cwd: sandbox.folder, env: { HOME: sandbox.folder, ENABLE_WEBHOOKS: undefined, ...env } };
   const manager = sandbox.spawn(pathIn('KUBEBLOCKS_MANAGER', 'a KubeBlocks manager'), args, options);
-  await manager.waitForOutput(new RegExp(`Starting workers.*"controller":"${enabled.operations ? 'opsrequest' : 'instanceset'}"`));
+  await manager.waitForOutput(new RegExp(`Starting workers.*"controller": ?"${enabled.operations ? 'opsrequest' : 'instanceset'}"`));
   return manager;
 }
 

@@ -47,7 +47,7 @@ describe('KubeBlocks alone', { skip: skip || (isAlpha && 'these need KubeBlocks 
     await stage.client.create(request('undo', 'undo', [swap]));
     await stage.untilPhase(view, 'undo', 'Running');
     const claims = () => view.all('PersistentVolumeClaim').map(({ metadata }) => metadata.name).sort();
-    await stage.until(view, 'to swap', () => view.get('Pod', 'undo-db-2') && !view.get('Pod', 'undo-db-0') && `${claims()}` === 'data-undo-db-1,data-undo-db-2');
+    assert.ok(await stage.untilStill(view, () => view.get('Pod', 'undo-db-2') && !view.get('Pod', 'undo-db-0') && `${claims()}` === 'data-undo-db-1,data-undo-db-2'));
     const running = view.get('OpsRequest', 'undo');
     const state = view.all().filter((object) => object !== running);
     const start = view.history.length;
@@ -91,7 +91,8 @@ describe('KubeBlocks alone', { skip: skip || (isAlpha && 'these need KubeBlocks 
     const { diagnostics } = await preview([...view.all(), waiting]);
     await stage.client.create(waiting);
     await untilFailingRepeatedly('"stamp"', 'spec.horizontalScaling');
-    assert.equal(view.get('OpsRequest', 'stamp').status.phase, 'Pending');
+    // 1.0 does not even get as far as a phase.
+    assert.equal(view.get('OpsRequest', 'stamp').status?.phase ?? 'Pending', 'Pending');
     assert.ok(diagnostics.some(({ code }) => code === 'may-never-finish'));
   });
 });
