@@ -23,8 +23,10 @@ function asExpected({ ok, diagnostics, aborts, components }, expect) {
   };
 }
 
+// A release's `source` is a word, and stays.
+const isPosition = (key, value) => ["source", "clusterSource"].includes(key) && typeof value === "object";
 const withoutPositions = (report) =>
-  JSON.parse(JSON.stringify(report, (key, value) => (key === "source" || key === "clusterSource" ? undefined : value)));
+  JSON.parse(JSON.stringify(report, (key, value) => (isPosition(key, value) ? undefined : value)));
 
 test("all 1,500 vectors give their expected plan for main from plain objects", () => {
   assert.equal(cases.length, 1500);

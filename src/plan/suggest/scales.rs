@@ -132,7 +132,7 @@ fn candidates(
 /// A release that writes new requests back never starts one whose template lacks `ordinals`.
 fn as_written_back(template: &Value, needs_ordinals: bool) -> Value {
     let mut template = template.clone();
-    if needs_ordinals && template["ordinals"].is_null() {
+    if needs_ordinals && template.is_object() && template["ordinals"].is_null() {
         template["ordinals"] = json!({});
     }
     template
