@@ -63,7 +63,7 @@ for (const [index, [command, options, flags]] of CALLS.entries()) {
   });
 }
 
-test("decimals, which JavaScript reads for the .wasm, mean what they do to the binary", () => {
+test("decimals mean in the .wasm what they do to the binary", () => {
   const numbers = ["3.", ".3e1", "+30e-1", "0.1", "1e400", "4.9e-324", "0.30000000000000004", "1_0.0", "1e", "-.", "1.2.3", "0x1.8"];
   for (const replicas of numbers.flatMap((number) => [number, `"${number}"`])) {
     const text = `{apiVersion: apps.kubeblocks.io/v1, kind: Cluster, metadata: {name: shop},
