@@ -3,6 +3,8 @@
 mod code;
 mod codes;
 mod policy;
+#[cfg(feature = "wasm")]
+mod typescript;
 pub mod wording;
 
 use serde::Serialize;
@@ -52,7 +54,6 @@ pub struct Diagnostic {
     /// How much it matters.
     pub severity: Severity,
     /// The stable code, which `podplan explain` describes.
-    #[cfg_attr(feature = "wasm", tsify(type = "string"))]
     #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub code: Code,
     /// What is wrong.

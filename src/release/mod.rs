@@ -60,6 +60,14 @@ impl Release {
         Self { version: [major, minor, patch], maturity: Maturity::Stable }
     }
 
+    /// Every stable release that podplan knows and the newest of each preview, oldest first.
+    pub fn known() -> impl Iterator<Item = Self> {
+        Self::NEWEST.into_iter().flat_map(|newest| {
+            let [major, minor, patch] = newest.version;
+            (0..patch).map(move |earlier| Self::stable(major, minor, earlier)).chain([newest])
+        })
+    }
+
     /// The newest known tag of the same minor version.
     #[must_use]
     pub fn newest_of_minor(self) -> Self {

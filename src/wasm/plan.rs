@@ -24,6 +24,12 @@ pub fn suggest(
     write(&crate::plan::suggest_all(&input, &goals))
 }
 
+/// Lists the releases of KubeBlocks that the option `release` can name, oldest first.
+#[wasm_bindgen(unchecked_return_type = "string[]")]
+pub fn releases() -> JsValue {
+    write(&crate::Release::known().map(|release| release.to_string()).collect::<Vec<_>>())
+}
+
 /// Cuts the input down to what a plan reads, without Secrets or environment values, for sharing.
 #[wasm_bindgen(unchecked_return_type = "Redacted")]
 pub fn redact(#[wasm_bindgen(unchecked_param_type = "Input")] input: &JsValue) -> JsValue {

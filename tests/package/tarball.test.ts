@@ -3,7 +3,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { ROOT, projectWithTarball, run, scaleIn } from "./support.ts";
+import { PODPLAN_BIN, ROOT, projectWithTarball, run, scaleIn } from "./support.ts";
 
 const body = `
 const report = podplan.plan(${JSON.stringify(scaleIn)});
@@ -29,6 +29,10 @@ export const effect: podplan.FieldEffect | undefined = planned?.changed[0]?.effe
 export const played: podplan.Plan[] = podplan.simulate("", { release: "main", delete: ["shop"] }).plans;
 podplan.suggest("", { replicas: 2, release: "0.9" });
 podplan.convert("", { release: "1.0" });
+export const code: podplan.Code | undefined = report.diagnostics[0]?.code;
+export const losesLeader = report.diagnostics.some(({ code }) => code === "deletes-leader");
+// @ts-expect-error a misspelt code
+report.diagnostics.some(({ code }) => code === "delete-leader");
 // @ts-expect-error a number is no input
 podplan.plan(3);
 // @ts-expect-error a misspelt option
@@ -89,6 +93,14 @@ for (const [module, resolution, ...sources] of [
     assert.equal(output, "");
   });
 }
+
+test("the type of a code is the command's list of codes, and is no part of the .wasm", async () => {
+  const declarations = readFileSync(join(installed, "pkg/wasm/podplan.d.ts"), "utf8");
+  const union = /^export type Code =([^;]*);/m.exec(declarations)[1];
+  const explained = (await run(PODPLAN_BIN, ["explain"])).match(/(?<=^  )[\w-]+(?= +(error|warning|note) )/gm);
+  assert.deepEqual(union.match(/[\w-]+/g).sort(), explained.sort());
+  assert.ok(!readFileSync(join(installed, "pkg/wasm/podplan_bg.wasm")).includes("export type Code"));
+});
 
 test("no two types share a name, which TypeScript would silently merge", () => {
   const declarations = readFileSync(join(installed, "pkg/wasm/podplan.d.ts"), "utf8");
