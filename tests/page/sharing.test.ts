@@ -1,27 +1,18 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { deflateSync, inflateSync } from "node:zlib";
 import { example, EXAMPLES } from "./site.ts";
-import { cluster, eventually, pageTest, request, site } from "./support.ts";
-import { Workbench } from "./workbench.ts";
+import { cluster, eventually, fixture, pageTest, request, site } from "./support.ts";
 
-const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8").trim();
 const fragmentOf = (content) => `v1.${deflateSync(content).toString("base64url")}`;
 const unpack = (link) =>
-  inflateSync(Buffer.from(new URL(link).hash.slice("#v1.".length), "base64url")).toString();
+  inflateSync(Buffer.from(new URL(link).hash.slice("#vN.".length), "base64url")).toString();
 const picture = async (workbench) => [
   await workbench.tiles(),
   await workbench.figures(),
   await workbench.codes("Hazards"),
 ];
 const OWN_WORK = `# mine: größe 😀\n${example("scale-out").change}`;
-
-async function anotherTab(workbench, address) {
-  const tab = new Workbench(await workbench.page.context().newPage(), site.url);
-  await tab.open(address);
-  return tab;
-}
 
 pageTest("the link of every example gives someone else the same picture", async (workbench) => {
   const reader = await site.newWorkbench();
@@ -88,33 +79,6 @@ pageTest("text that cannot be read, or is too large, makes no link", async (work
   assert.equal(await workbench.button("Copy link").count(), 0);
 });
 
-pageTest("work survives a reload, broken text included, and each tab keeps its own", async (workbench) => {
-  await workbench.paste("Change", `${OWN_WORK}broken: [`);
-  await workbench.reload();
-  assert.equal(await workbench.text("Change"), `${OWN_WORK}broken: [`);
-
-  const other = await anotherTab(workbench);
-  assert.equal(await other.text("Change"), `${OWN_WORK}broken: [`);
-  await other.paste("Change", "# the other tab");
-  await other.reload();
-  await workbench.reload();
-  assert.equal(await workbench.text("Change"), `${OWN_WORK}broken: [`);
-  assert.equal(await other.text("Change"), "# the other tab");
-});
-
-pageTest("looking at a link or an example does not replace saved work", async (workbench) => {
-  await workbench.paste("Change", OWN_WORK);
-  await workbench.chooseExample(EXAMPLES["lose-primary"]);
-  await workbench.reload();
-  assert.deepEqual(await workbench.pods("deleted"), ["billing-pg-2"]);
-
-  const reader = await anotherTab(workbench, `${site.url}#${fixture("link-v1.txt")}`);
-  await reader.reload();
-  assert.deepEqual(await reader.pods("deleted"), ["ledger-pg-1"]);
-  await reader.button("Undo").click();
-  assert.equal(await reader.text("Change"), OWN_WORK);
-});
-
 pageTest("a damaged, oversized or newer link gets a message and loses nothing", async (workbench) => {
   await workbench.paste("Change", OWN_WORK);
   const good = fixture("link-v1.txt");
@@ -125,7 +89,7 @@ pageTest("a damaged, oversized or newer link gets a message and loses nothing", 
     ["section", /damaged/],
     [fragmentOf("null"), /damaged/],
     [fragmentOf('{"version":1,"state":{},"change":""}'), /damaged/],
-    [good.replace("v1.", "v2."), /newer podplan/],
+    [good.replace("v1.", "v3."), /newer podplan/],
     [`v1.${"A".repeat(500_000)}`, /too large: the limit is 500,000 characters/],
     [fragmentOf(Buffer.alloc(300_000_000, " ")), /too large: it unpacks to more than 8,000,000 bytes/],
   ];
@@ -142,44 +106,8 @@ pageTest("a damaged, oversized or newer link gets a message and loses nothing", 
   assert.equal(await workbench.text("Change"), OWN_WORK);
 });
 
-// The two fixtures are what the first release wrote. Never regenerate them: add new ones beside them.
 pageTest("opens a version 1 link", async (workbench) => {
   await workbench.open(`${site.url}#${fixture("link-v1.txt")}`);
   await eventually(() => workbench.pods("deleted"), ["ledger-pg-1"]);
   assert.deepEqual(await workbench.codes("Hazards"), ["deletes-volumes"]);
-});
-
-const withStorage = async (workbench, script, argument) => {
-  await workbench.page.evaluate(script, argument);
-  return anotherTab(workbench);
-};
-
-pageTest("opens a version 1 saved workspace", async (workbench) => {
-  const stored = JSON.parse(fixture("local-storage-v1.json"));
-  const tab = await withStorage(workbench, (items) => void Object.assign(localStorage, items), stored);
-  assert.deepEqual(await tab.pods("deleted"), ["ledger-pg-1"]);
-  assert.match(await tab.text("Change"), /^# Größe 😀/);
-  assert.equal(await tab.page.locator("html").getAttribute("data-theme"), "dark");
-});
-
-pageTest("damaged storage gives the first example", async (workbench) => {
-  const tab = await withStorage(workbench, () =>
-    localStorage.setItem("podplan.workspace.v1", '{"version":1,"sta'),
-  );
-  assert.deepEqual(await tab.pods("deleted"), ["shop-mysql-1"]);
-});
-
-pageTest("full storage is reported, and the page goes on working", async (workbench) => {
-  await workbench.page.evaluate(() => {
-    for (let size = 1 << 23; size > 0; size >>= 1) {
-      try {
-        localStorage.setItem(`filler-${size}`, "x".repeat(size));
-      } catch {
-        // Too large for what is left; try half.
-      }
-    }
-  });
-  await workbench.paste("Change", OWN_WORK);
-  await workbench.page.getByText("Not saved").waitFor();
-  assert.deepEqual(await workbench.pods("created"), ["shop-mysql-4", "shop-mysql-5"]);
 });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import type { BrowserContextOptions } from "playwright-core";
@@ -57,6 +58,9 @@ export async function eventually(read: () => Promise<unknown>, expected: unknown
     await pause(25);
   }
 }
+
+/** What a release wrote. Never regenerate one: add new ones beside them. */
+export const fixture = (name: string) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8").trim();
 
 export function cluster(spec: object, name = "shop") {
   return stringify({

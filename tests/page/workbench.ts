@@ -77,6 +77,31 @@ export class Workbench {
     await this.page.getByRole("group", { name: "Examples" }).getByText(title, { exact: true }).click();
   }
 
+  /** Another tab of the same browser profile. */
+  async anotherTab(address = this.url): Promise<Workbench> {
+    const tab = new Workbench(await this.page.context().newPage(), this.url);
+    await tab.open(address);
+    return tab;
+  }
+
+  showWorkspaces(): Promise<void> {
+    return this.page.getByRole("button", { name: /^Workspaces/ }).click();
+  }
+
+  /** Their names, the last edited first. */
+  async workspaces(): Promise<string[]> {
+    await this.showWorkspaces();
+    const names = await this.dialog.getByRole("listitem").locator("strong").allInnerTexts();
+    await this.closeDialog();
+    return names;
+  }
+
+  async openWorkspace(name: string): Promise<void> {
+    await this.showWorkspaces();
+    await this.dialog.getByText(name, { exact: true }).click();
+    await this.page.locator("dialog").waitFor({ state: "detached" });
+  }
+
   /** Replaces an editor's text by way of the real clipboard. */
   async paste(name: EditorName, text: string): Promise<void> {
     await this.editor(name).focus();

@@ -1,4 +1,5 @@
 import type { Source } from "podplan";
+import type { RefObject } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Editor } from "./editor/editor.ts";
 import { KubectlDialog } from "./editor/kubectl-dialog.tsx";
@@ -17,22 +18,52 @@ import { ShareDialog } from "./share/share-dialog.tsx";
 import { Timeline } from "./timeline/timeline.tsx";
 import { usePlayback } from "./timeline/use-playback.ts";
 import { Icon } from "./ui/icon.tsx";
-import { NoticeBar } from "./ui/notice.tsx";
-import type { Opening } from "./workspace/opening.ts";
+import { type Notice, NoticeBar } from "./ui/notice.tsx";
+import type { Desk } from "./workspace/desk.ts";
 import { useWindowEvents } from "./workspace/use-window-events.ts";
-import { useWorkspace } from "./workspace/use-workspace.ts";
-import { sideOfFile } from "./workspace/workspace.ts";
+import { useWorkspace, type WorkspaceStore } from "./workspace/use-workspace.ts";
+import { type Side, sideOfFile } from "./workspace/workspace.ts";
+import { WorkspacesDialog } from "./workspace/workspaces-dialog.tsx";
 
-export function App({ opening }: { opening: Opening }) {
-  const [notice, notify] = useState(opening.notice);
-  const [dialog, setDialog] = useState<"share" | "export" | "kubectl" | undefined>(undefined);
-  const [chosenScene, chooseScene] = useState(0);
-  const editors = { state: useRef<Editor>(null), change: useRef<Editor>(null) };
+type Editors = Record<Side, RefObject<Editor | null>>;
+type DialogName = "share" | "export" | "kubectl" | "workspaces";
 
-  const store = useWorkspace(opening, notify);
+export function App({ desk, opening }: { desk: Desk; opening: Notice | undefined }) {
+  const [notice, notify] = useState(opening);
+  const [dialog, setDialog] = useState<DialogName | undefined>(undefined);
+  const editors: Editors = { state: useRef(null), change: useRef(null) };
+  const store = useWorkspace(desk, notify);
+  useWindowEvents(store.actions, notify);
+
+  return (
+    <>
+      <Header
+        store={store}
+        onOpen={setDialog}
+        onSkip={(place) =>
+          (place === "map" ? document.getElementById("pod-map") : editors[place].current)?.focus()
+        }
+      />
+      {/* The key keeps one workspace's picture, choices and editor history out of the next. */}
+      <Workbench key={store.key} {...{ store, editors, notify, dialog, setDialog }} />
+      <NoticeBar notice={notice} onDismiss={() => notify(undefined)} />
+      {dialog === "workspaces" && <WorkspacesDialog store={store} onClose={() => setDialog(undefined)} />}
+    </>
+  );
+}
+
+interface WorkbenchProps {
+  store: WorkspaceStore;
+  editors: Editors;
+  notify(notice?: Notice): void;
+  dialog: DialogName | undefined;
+  setDialog(dialog: DialogName | undefined): void;
+}
+
+/** One workspace: its texts, and all that the planner says of them. */
+function Workbench({ store, editors, notify, dialog, setDialog }: WorkbenchProps) {
   const { workspace, actions } = store;
-  useWindowEvents(actions, notify);
-
+  const [chosenScene, chooseScene] = useState(0);
   const outcome = useOutcome(workspace);
   const scenes = useMemo(() => scenesOf(outcome.report), [outcome.report]);
   const scene = scenes[chosenScene] ?? scenes[0];
@@ -49,13 +80,6 @@ export function App({ opening }: { opening: Opening }) {
 
   return (
     <>
-      <Header
-        store={store}
-        onOpen={setDialog}
-        onSkip={(place) =>
-          (place === "map" ? document.getElementById("pod-map") : editors[place].current)?.focus()
-        }
-      />
       <main class="workbench">
         <Verdict outcome={outcome} scene={scene} />
         <div class="rail" role="group" aria-label="Findings" tabIndex={0}>
@@ -86,7 +110,6 @@ export function App({ opening }: { opening: Opening }) {
           </EditorPane>
           <EditorPane side="change" text={workspace.change} editor={editors.change} {...pane} />
         </div>
-        <NoticeBar notice={notice} onDismiss={() => notify(undefined)} />
       </main>
       {dialog === "share" && <ShareDialog workspace={workspace} onClose={closeDialog} />}
       {dialog === "export" && (

@@ -1,17 +1,17 @@
 import { Icon, IconButton } from "./ui/icon.tsx";
 import { ThemeButton } from "./ui/theme.tsx";
 import { ExampleMenu } from "./workspace/example-menu.tsx";
-import type { useWorkspace } from "./workspace/use-workspace.ts";
+import type { WorkspaceStore } from "./workspace/use-workspace.ts";
 import type { Side } from "./workspace/workspace.ts";
 
 interface HeaderProps {
-  store: ReturnType<typeof useWorkspace>;
-  onOpen(dialog: "share" | "export"): void;
+  store: WorkspaceStore;
+  onOpen(dialog: "share" | "export" | "workspaces"): void;
   onSkip(place: Side | "map"): void;
 }
 
 export function Header({
-  store: { workspace, canUndo, canRedo, isSaved, actions },
+  store: { name, workspace, canUndo, canRedo, isSaved, actions },
   onOpen,
   onSkip,
 }: HeaderProps) {
@@ -28,7 +28,18 @@ export function Header({
         <img src="icon.svg" alt="" width={18} height={18} />
         <span>podplan</span>
       </h1>
-      <ExampleMenu workspace={workspace} onChoose={actions.visit} />
+      <ExampleMenu workspace={workspace} onChoose={actions.openExample} />
+      <button
+        type="button"
+        class="button shrinks workspaces"
+        title="Switch, rename or delete workspaces"
+        onClick={() => onOpen("workspaces")}
+      >
+        <Icon name="stack" />
+        <span>
+          Workspaces <span class="muted">{name}</span>
+        </span>
+      </button>
       <span class="tagline muted" role="status">
         {isSaved ? (
           "Runs in your browser. Nothing is sent anywhere."

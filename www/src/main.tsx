@@ -2,16 +2,19 @@ import init from "podplan";
 import { render } from "preact";
 import { App } from "./app.tsx";
 import { applySavedTheme } from "./ui/theme.tsx";
-import { openWorkspace } from "./workspace/opening.ts";
+import { Desk } from "./workspace/desk.ts";
+import { followLink } from "./workspace/follow-link.ts";
 import "./styles/index.css";
 
 applySavedTheme();
 
 try {
-  const [opening] = await Promise.all([openWorkspace(), init()]);
+  await init();
+  const desk = new Desk();
+  const opening = await followLink(desk);
   const root = document.getElementById("app")!;
   root.replaceChildren();
-  render(<App opening={opening} />, root);
+  render(<App desk={desk} opening={opening} />, root);
 } catch (error) {
   const status = document.getElementById("loading-status");
   status?.replaceChildren(

@@ -4,9 +4,11 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../ui/icon.tsx";
 import type { Notice } from "../ui/notice.tsx";
 import type { WorkspaceActions } from "../workspace/use-workspace.ts";
-import { FILE_NAMES, SIDE_TITLES, type Side } from "../workspace/workspace.ts";
+import { FILE_NAMES, type Side } from "../workspace/workspace.ts";
 import { Editor } from "./editor.ts";
 import { readFiles } from "./files.ts";
+
+const SIDE_TITLES: Readonly<Record<Side, string>> = { state: "Present state", change: "Change" };
 
 const HINTS: Readonly<Record<Side, string>> = {
   state: "Paste or drop a Cluster, with its pods.",

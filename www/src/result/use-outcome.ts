@@ -1,6 +1,6 @@
-import { type Diagnostic, type Input, plan, type Report } from "podplan";
+import { type Diagnostic, plan, type Report } from "podplan";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { filesOf, type Workspace } from "../workspace/workspace.ts";
+import { filesOf, optionsOf, type Workspace } from "../workspace/workspace.ts";
 
 /** Text that takes longer than this to plan is planned when typing pauses, not at each key. */
 const SLOW_PLAN_MS = 150;
@@ -20,15 +20,16 @@ export interface Outcome {
 }
 
 /** The text is saved, so a crash over it would otherwise take the page down again at every reload. */
-function planOrExplain(files: Input): Report {
+function planOrExplain(workspace: Workspace): Report {
   try {
-    return plan(files, { podMap: true });
+    return plan(filesOf(workspace), { ...optionsOf(workspace), podMap: true });
   } catch (error) {
     const message = `the planner stopped: ${String(error)}`;
     const help = "This is a fault in podplan, or the browser ran out of memory. Your text is unchanged.";
     const fault: Diagnostic = {
       severity: "error",
-      code: "planner-stopped",
+      // The page's own code: the planner cannot report that it has stopped.
+      code: "planner-stopped" as string as Diagnostic["code"],
       message,
       help,
       path: "",
@@ -44,7 +45,7 @@ function outcomeOf(workspace: Workspace, lastGood: Report | undefined): Outcome 
     return { workspace, diagnostics: [], isBroken: false, report: undefined, milliseconds: 0 };
 
   const start = performance.now();
-  const report = planOrExplain(files);
+  const report = planOrExplain(workspace);
   const milliseconds = performance.now() - start;
 
   const hasCluster = Boolean(report.present?.length);

@@ -1,4 +1,5 @@
-import { deserialize, serialize, type Workspace } from "../workspace/workspace.ts";
+import { fromStored, NEWEST_VERSION, toStored } from "../workspace/format.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 /** The longest fragment, in characters, and the most bytes that it may unpack to. */
 export const MAX_FRAGMENT = 500_000;
@@ -14,9 +15,10 @@ export class LinkError extends Error {}
 
 const count = (value: number) => value.toLocaleString("en");
 
-/** `v1.` and the workspace as JSON, deflated, in URL-safe base64. */
+/** The version, as in `v1.`, and the workspace as JSON, deflated, in URL-safe base64. */
 export async function toFragment(workspace: Workspace): Promise<string> {
-  const json = new Blob([serialize(workspace)]);
+  const stored = toStored(workspace);
+  const json = new Blob([JSON.stringify(stored)]);
   if (json.size > MAX_UNPACKED) {
     throw new LinkError(
       `This is too large for a link: ${count(json.size)} bytes, and the limit is ${count(MAX_UNPACKED)}.`,
@@ -26,7 +28,7 @@ export async function toFragment(workspace: Workspace): Promise<string> {
     await new Response(json.stream().pipeThrough(new CompressionStream(FORMAT))).arrayBuffer(),
   );
   const base64 = btoa(Array.from(packed, (byte) => String.fromCharCode(byte)).join(""));
-  const fragment = `v1.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+  const fragment = `v${stored.version}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
   if (fragment.length > MAX_FRAGMENT) {
     throw new LinkError(
       `This is too large for a link: ${count(fragment.length)} characters, and the limit is ${count(MAX_FRAGMENT)}.`,
@@ -40,16 +42,15 @@ export async function fromFragment(fragment: string): Promise<Workspace> {
   if (fragment.length > MAX_FRAGMENT) {
     throw new LinkError(`This link is too large: the limit is ${count(MAX_FRAGMENT)} characters.`);
   }
-  const version = /^v(\d{1,4})\./.exec(fragment)?.[1];
-  if (Number(version) > 1) {
+  const [, version, base64 = ""] = /^v([1-9]\d{0,3})\.(.*)/.exec(fragment) ?? [];
+  if (Number(version) > NEWEST_VERSION) {
     throw new LinkError(
       `This link was made by a newer podplan (format ${version}). Open it with a newer copy of this page.`,
     );
   }
   try {
-    if (version !== "1") throw new TypeError("no version");
-    const binary = atob(fragment.slice("v1.".length).replaceAll("-", "+").replaceAll("_", "/"));
-    return deserialize(await unpack(Uint8Array.from(binary, (character) => character.charCodeAt(0))));
+    const binary = atob(base64.replaceAll("-", "+").replaceAll("_", "/"));
+    return fromStored(JSON.parse(await unpack(Uint8Array.from(binary, (character) => character.charCodeAt(0)))));
   } catch (cause) {
     if (cause instanceof LinkError) throw cause;
     throw new LinkError("This link is damaged: it may have been cut short when it was copied.", { cause });

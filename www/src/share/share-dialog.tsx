@@ -21,6 +21,7 @@ function shareable(workspace: Workspace) {
     isReadable: whole?.ok ?? true,
     fault: whole?.diagnostics.find(({ severity }) => severity === "error"),
     workspace: {
+      ...workspace,
       state: documents.slice(0, inState).join("---\n"),
       change: documents.slice(inState).join("---\n"),
     },

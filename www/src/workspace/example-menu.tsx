@@ -1,21 +1,15 @@
 import { useId, useRef } from "preact/hooks";
 import { arrowKeys } from "../ui/arrow-keys.ts";
 import { Icon } from "../ui/icon.tsx";
-import { EXAMPLES } from "./examples.ts";
+import { BLANK, type Example, EXAMPLES } from "./examples.ts";
 import { isSameWorkspace, type Workspace } from "./workspace.ts";
-
-const BLANK = {
-  title: "Start empty",
-  summary: "Bring your own manifests",
-  workspace: { state: "", change: "" },
-};
 
 export function ExampleMenu({
   workspace,
   onChoose,
 }: {
   workspace: Workspace;
-  onChoose(workspace: Workspace): void;
+  onChoose(example: Example): void;
 }) {
   const id = useId();
   const menu = useRef<HTMLDivElement>(null);
@@ -24,7 +18,6 @@ export function ExampleMenu({
     <>
       <button type="button" class="button examples" popovertarget={id}>
         Examples
-        {current && <span class="muted">{current.title}</span>}
         <Icon name="chevron" />
       </button>
       <div
@@ -44,10 +37,10 @@ export function ExampleMenu({
             autofocus={example === (current ?? EXAMPLES[0])}
             onClick={() => {
               menu.current?.hidePopover();
-              onChoose(example.workspace);
+              onChoose(example);
             }}
           >
-            <strong>{example.title}</strong>
+            <strong>{example === BLANK ? "Start empty" : example.title}</strong>
             <span class="muted">{example.summary}</span>
             {example === current && <Icon name="check" />}
           </button>

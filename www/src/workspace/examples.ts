@@ -17,6 +17,12 @@ function example(folder: string, title: string, summary: string): Example {
   return { title, summary, workspace: { state: read("1-state.yaml"), change: read("2-change.yaml") } };
 }
 
+export const BLANK: Example = {
+  title: "Untitled",
+  summary: "Bring your own manifests",
+  workspace: { state: "", change: "" },
+};
+
 export const FIRST_EXAMPLE = example("offline-pod", "Offline a middle pod", "Its disk is deleted with it");
 
 export const EXAMPLES: readonly Example[] = [

@@ -12,10 +12,6 @@ export interface History {
   readonly typing?: { readonly side: Side; readonly time: number };
 }
 
-export function startHistory(present: Workspace): History {
-  return { past: [], present, future: [] };
-}
-
 export function replace(history: History, next: Workspace): History {
   if (isSameWorkspace(history.present, next)) return history;
   return { past: [...history.past, history.present].slice(-MAX_STEPS), present: next, future: [] };

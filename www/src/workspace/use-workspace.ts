@@ -1,86 +1,119 @@
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Notice } from "../ui/notice.tsx";
-import { redo, replace, type, undo } from "./history.ts";
-import { type Opening, takeLink } from "./opening.ts";
-import { save } from "./storage.ts";
+import type { Desk } from "./desk.ts";
+import type { Example } from "./examples.ts";
+import { followLink } from "./follow-link.ts";
+import { type History, redo, replace, type, undo } from "./history.ts";
 import type { Side, Workspace } from "./workspace.ts";
 
 const SAVE_DELAY_MS = 300;
+
+const REFUSED: Notice = {
+  tone: "warning",
+  text: "This work is not saved: the browser's storage is too small for it, or off.",
+  help: "It lasts until this tab is closed. Delete other workspaces to make room, or keep the texts as files.",
+};
 
 export interface WorkspaceActions {
   /** Records typing. */
   type(side: Side, text: string): void;
   /** Replaces one text, as a step of its own. */
   write(side: Side, text: string): void;
-  /** Shows an example or a link, which is not yet the user's own work. */
-  visit(workspace: Workspace): void;
+  /** Changes the release or the mode, as a step of its own. */
+  choose(choices: Omit<Workspace, Side>): void;
   undo(): void;
   redo(): void;
+  openExample(example: Example): void;
+  open(id: string): void;
+  rename(id: string, name: string): void;
+  /** Returns a way to bring it back. */
+  delete(id: string): () => void;
 }
 
-/** The workspace with its history, kept in storage and following links pasted into the address bar. */
-export function useWorkspace(opening: Opening, notify: (notice?: Notice) => void) {
-  const [history, setHistory] = useState(opening.history);
-  const isEdited = useRef(false);
+export type WorkspaceStore = ReturnType<typeof useWorkspace>;
 
-  const actions = useMemo((): WorkspaceActions => {
-    const edit = (update: Parameters<typeof setHistory>[0]) => {
-      isEdited.current = true;
-      notify(undefined);
-      setHistory(update);
+/** The desk as the page's state: drawn after each change, saved after a pause and when the page is left. */
+export function useWorkspace(desk: Desk, notify: (notice?: Notice) => void) {
+  const [, redraw] = useState({});
+
+  const { actions, listen } = useMemo(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const save = () => {
+      clearTimeout(timer);
+      const wasAllSaved = desk.isAllSaved;
+      const copy = desk.save();
+      if (copy) notify({ tone: "note", text: `Another tab changed this workspace, so yours is now “${copy}”.` });
+      if (wasAllSaved && !desk.isAllSaved) notify(REFUSED);
+      if (copy || wasAllSaved !== desk.isAllSaved) redraw({});
     };
-    return {
+    const edit = (update: (history: History) => History) => {
+      desk.edit(update);
+      // A link that could not be saved is still in the address bar, and is no longer what is shown.
+      if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+      notify(undefined);
+      redraw({});
+      clearTimeout(timer);
+      timer = setTimeout(save, SAVE_DELAY_MS);
+    };
+    const rearrange = <T>(change: () => T): T => {
+      const result = change();
+      notify(undefined);
+      redraw({});
+      save();
+      return result;
+    };
+    const set = (fields: Partial<Workspace>) => edit((old) => replace(old, { ...old.present, ...fields }));
+
+    const actions: WorkspaceActions = {
       type: (side, text) => edit((old) => type(old, side, text, performance.now())),
-      write: (side, text) => edit((old) => replace(old, { ...old.present, [side]: text })),
+      write: (side, text) => set({ [side]: text }),
+      choose: set,
       undo: () => edit(undo),
       redo: () => edit(redo),
-      visit(workspace) {
-        isEdited.current = false;
-        notify(undefined);
-        setHistory((old) => replace(old, workspace));
+      openExample: ({ title, workspace }) => rearrange(() => desk.openNew(title, workspace)),
+      open: (id) => rearrange(() => desk.open(id)),
+      rename: (id, name) => rearrange(() => desk.rename(id, name)),
+      delete(id) {
+        const restore = rearrange(() => desk.delete(id));
+        return () => rearrange(restore);
       },
     };
-  }, [notify]);
+
+    const listen = (options: AddEventListenerOptions) => {
+      save();
+      const onLink = async () => {
+        notify(await followLink(desk));
+        redraw({});
+      };
+      const onLeaving = (event: Event) => {
+        save();
+        if (!desk.isAllSaved) event.preventDefault();
+      };
+      addEventListener("hashchange", onLink, options);
+      addEventListener("beforeunload", onLeaving, options);
+      // A phone may end a hidden page without a word.
+      document.addEventListener("visibilitychange", save, options);
+      addEventListener("storage", () => redraw({}), options);
+    };
+    return { actions, listen };
+  }, [desk, notify]);
 
   useLayoutEffect(() => {
-    const follow = async () => {
-      const { workspace, notice } = await takeLink();
-      if (workspace) actions.visit(workspace);
-      if (notice) notify(notice);
-    };
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
-  }, [actions, notify]);
+    const listening = new AbortController();
+    listen({ signal: listening.signal });
+    return () => listening.abort();
+  }, [listen]);
 
-  const isSaved = useSaving(history.present, isEdited.current);
+  const { name, opening, history: { past, present, future } } = desk.shown;
   return {
-    workspace: history.present,
-    canUndo: history.past.length > 0,
-    canRedo: history.future.length > 0,
-    isSaved,
+    /** Differs for each workspace that is opened. */
+    key: opening,
+    name,
+    workspace: present,
+    canUndo: past.length > 0,
+    canRedo: future.length > 0,
+    isSaved: desk.isAllSaved,
+    list: () => desk.list(),
     actions,
   };
-}
-
-/** Saves after a pause, and at once when the page is left. Returns whether the last attempt worked. */
-function useSaving(workspace: Workspace, isEdited: boolean): boolean {
-  const [isSaved, setSaved] = useState(true);
-  const unsavedEdit = useRef<Workspace | undefined>(undefined);
-
-  useLayoutEffect(() => {
-    if (isEdited) unsavedEdit.current = workspace;
-    const flush = () => {
-      const results = [save("tab", workspace), !unsavedEdit.current || save("browser", unsavedEdit.current)];
-      unsavedEdit.current = undefined;
-      setSaved(results.every(Boolean));
-    };
-    const timer = setTimeout(flush, SAVE_DELAY_MS);
-    addEventListener("pagehide", flush);
-    return () => {
-      clearTimeout(timer);
-      removeEventListener("pagehide", flush);
-    };
-  }, [workspace, isEdited]);
-
-  return isSaved;
 }

@@ -1,17 +1,19 @@
-/** The two texts that everything on the page is computed from. */
+/** The two texts and the choices that everything on the page is computed from. */
 export interface Workspace {
   readonly state: string;
   readonly change: string;
+  /** The release of KubeBlocks to plan for. Without it the planner takes one from the manifests. */
+  readonly release?: string;
+  /** Whether the texts are two versions of the same manifests, to be compared. */
+  readonly isDiff?: boolean;
 }
 
-export type Side = keyof Workspace;
+export type Side = "state" | "change";
+
+export const SIDES: readonly Side[] = ["state", "change"];
 
 /** The names that the planner knows the texts by, and puts into positions. */
 export const FILE_NAMES: Readonly<Record<Side, string>> = { state: "state.yaml", change: "change.yaml" };
-
-export const SIDE_TITLES: Readonly<Record<Side, string>> = { state: "Present state", change: "Change" };
-
-const SIDES: readonly Side[] = ["state", "change"];
 
 export function sideOfFile(file: string): Side | undefined {
   return SIDES.find((side) => FILE_NAMES[side] === file);
@@ -25,20 +27,11 @@ export function filesOf(workspace: Workspace): { name: string; text: string }[] 
   }));
 }
 
+/** What every call of the planner over a workspace must pass on, among its options or in its goal. */
+export function optionsOf({ release }: Workspace): { release?: string } {
+  return { release };
+}
+
 export function isSameWorkspace(a: Workspace, b: Workspace): boolean {
-  return a.state === b.state && a.change === b.change;
-}
-
-/** The stored form, shared by links and browser storage. Every later release must read version 1. */
-export function serialize({ state, change }: Workspace): string {
-  return JSON.stringify({ version: 1, state, change });
-}
-
-/** Reads what `serialize` wrote, and throws at anything else. */
-export function deserialize(json: string): Workspace {
-  const { version, state, change } = JSON.parse(json) as Record<string, unknown>;
-  if (version !== 1 || typeof state !== "string" || typeof change !== "string") {
-    throw new TypeError("not a version 1 workspace");
-  }
-  return { state, change };
+  return a.state === b.state && a.change === b.change && a.release === b.release && !a.isDiff === !b.isDiff;
 }
