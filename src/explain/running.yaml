@@ -40,6 +40,18 @@
     run: podplan simulate -f sample.yaml
   miss: {request: null}
 
+- code: wedged
+  summary: An audit finds a spec or a request that KubeBlocks cannot finish.
+  details: |
+    The present spec is one that a plan would refuse, such as too few ordinals for the replicas, a disk that is
+    smaller than its claims, or a version that does not exist. Or a request under way waits for what does not come,
+    and every later request of the Cluster waits behind it. The message says which. Correct the spec, or cancel or
+    delete the request.
+  sample:
+    component: {replicas: 3, instances: [{name: big, replicas: 2, ordinals: {discrete: [0]}}]}
+    run: podplan audit -f sample.yaml
+  miss: {component: {instances: [{name: big, replicas: 2, ordinals: {discrete: [0, 1]}}]}}
+
 - code: not-simulated
   summary: A simulation's timeline leaves out a change, or a part of one.
   details: |

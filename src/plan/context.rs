@@ -70,6 +70,11 @@ impl<'a> Context<'a> {
         Self { release, doubts: RefCell::default(), ..*self }
     }
 
+    /// The same, going on with the doubts of another context.
+    pub fn with_doubts(self, doubts: Doubts) -> Self {
+        Self { doubts: doubts.into(), ..self }
+    }
+
     /// Whether the release is known, so that its own faults may refuse a change.
     pub fn is_release_certain(&self) -> bool {
         self.release.source != ReleaseSource::Assumed

@@ -26,6 +26,11 @@ impl Doubts {
         add_new(&mut self.unlikely, &[code]);
     }
 
+    /// Whether a check that could have found this hazard was not made.
+    pub fn covers(&self, code: Code) -> bool {
+        self.codes.contains(&code)
+    }
+
     /// The denied codes that could not be judged. An unlikely one counts only if it is denied by name.
     pub fn unjudged(&self, policy: &Policy) -> Vec<Code> {
         let is_unjudged = |code: &Code| {

@@ -4,6 +4,7 @@
 //! `effect` is the difference between the two, and `hazards` are checks on the effect.
 
 mod assess;
+mod audit;
 mod budget;
 mod context;
 mod doubts;
@@ -20,6 +21,7 @@ mod stages;
 mod standing;
 mod suggest;
 
+pub use audit::{Audit, ComponentAudit, DeletionAudit, Quorum, ScaleAudit, audit};
 pub use budget::MAX_LISTED_PODS;
 #[doc(hidden)]
 pub use fields::has_stated_effect;

@@ -102,7 +102,7 @@ fn add_diagnostics(blocks: &mut Vec<String>, diagnostics: &[Diagnostic]) {
 }
 
 /// Text as a code span, fenced by more backticks than it holds in a row.
-fn code_span(text: &str) -> String {
+pub(super) fn code_span(text: &str) -> String {
     let text = printable(text);
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
@@ -112,7 +112,7 @@ fn code_span(text: &str) -> String {
 
 /// A message, whose backticks mark names. A name can hold a backtick itself, so whatever stands
 /// outside them and could be markup, a link or a mention becomes a span as well.
-fn prose(message: &str) -> String {
+pub(super) fn prose(message: &str) -> String {
     let parts: Vec<_> = message.split('`').collect();
     if parts.len() % 2 == 0 {
         return code_span(message);

@@ -11,6 +11,7 @@
 //! assert!(render::markdown(&report).contains("`invalid-syntax`"));
 //! ```
 
+mod audit;
 mod excerpt;
 mod fold;
 mod github;
@@ -20,6 +21,7 @@ mod sarif;
 mod summary;
 mod text;
 
+pub use audit::{audit_markdown, audit_text};
 pub use github::{github, github_diagnostics};
 pub use markdown::{markdown, markdown_diagnostics};
 pub use sarif::{sarif, sarif_diagnostics, sarif_diagnostics_in, sarif_in};

@@ -19,10 +19,10 @@ export function save(sandbox, ...objects) {
   return file;
 }
 
-/** The first example in that language on a page of the manual. */
-export function example(page, language) {
+/** An example in that language on a page of the manual, counting from 1. */
+export function example(page, language, number = 1) {
   return readFileSync(join(ROOT, "docs", page), "utf8")
-    .split(`\`\`\`${language}\n`)[1]
+    .split(`\`\`\`${language}\n`)[number]
     .split("```")[0];
 }
 

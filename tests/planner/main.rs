@@ -5,6 +5,7 @@
 mod support;
 
 mod advice;
+mod audit;
 mod changes;
 mod conformance;
 mod dialects;

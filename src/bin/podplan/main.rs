@@ -6,6 +6,7 @@ mod files;
 mod kubernetes;
 mod live;
 mod output;
+mod progress;
 mod store;
 mod webhook;
 

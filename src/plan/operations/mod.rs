@@ -10,7 +10,7 @@ mod other;
 mod rebuild;
 pub(super) mod request;
 mod restart;
-mod revision;
+pub(super) mod revision;
 pub(super) mod scaling;
 mod stop_start;
 mod switchover;

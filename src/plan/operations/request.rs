@@ -182,7 +182,7 @@ fn cancelled_at_creation(request: &OpsRequest) -> Diagnostic {
 
 /// KubeBlocks writes a request back whole, to add its finalizer or to start a deadline, and the API server
 /// rejects that if a field comes out changed.
-fn never_starts(context: &Context, request: &OpsRequest) -> Option<Diagnostic> {
+pub(in crate::plan) fn never_starts(context: &Context, request: &OpsRequest) -> Option<Diagnostic> {
     let advice = "each new template `ordinals: {}`, drop empty lists and 0.9's `inPlace: false`, and write quantities as canonical strings such as \"500m\".";
     let (field, outcome, help, path) = if context.rules().rewrites_new_requests {
         let field = request.respelled_field.as_ref()?;

@@ -142,7 +142,7 @@ fn check<'a>(context: &Context<'a>, transition: &Transition<'a>) -> Vec<Diagnost
 }
 
 /// Why KubeBlocks would not carry a component's new spec out.
-pub(super) fn check_spec<'a>(
+pub(in crate::plan) fn check_spec<'a>(
     context: &Context<'a>,
     before: Option<&'a Component>,
     after: &'a Component,

@@ -90,8 +90,7 @@ impl Ahead {
         for (name, document) in &self.requests {
             let view = input
                 .objects()
-                .requests()
-                .iter()
+                .unfinished_requests(&standing.first.meta.name, standing.first.meta.namespace.as_deref())
                 .find(|request| document.is_some() && request.meta.document == *document);
             let Some(view) = view.filter(|_| later.memory.ended_requests.insert(name.clone())) else {
                 continue;

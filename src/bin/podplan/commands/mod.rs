@@ -1,6 +1,7 @@
 //! One module for each command: its arguments, and `run`.
 
 pub mod apply;
+pub mod audit;
 pub mod cancel;
 pub mod completions;
 pub mod controller;
@@ -21,6 +22,8 @@ use std::process::ExitCode;
 pub enum Command {
     /// Say which pods and disks a request or a Cluster edit creates and deletes
     Plan(plan::Args),
+    /// Show how each component stands, the worst first
+    Audit(audit::Args),
     /// Write the smallest request, or Cluster patch, that reaches a goal
     Suggest(suggest::Args),
     /// Check Clusters and requests against KubeBlocks' rules
@@ -53,6 +56,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Command::Plan(args) => plan::run(args),
+            Command::Audit(args) => audit::run(args),
             Command::Suggest(args) => suggest::run(args),
             Command::Validate(args) => validate::run(args),
             Command::Convert(args) => convert::run(args),

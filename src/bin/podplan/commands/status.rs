@@ -9,7 +9,7 @@ use podplan::render::printable;
 use podplan::status::{Basis, ClusterStatus, Options, RequestStatus, Status, Timestamp, status};
 
 use crate::files::FileArgs;
-use crate::live::LiveArgs;
+use crate::live::{LiveArgs, ScopeArgs};
 use crate::output::{self, Format, OutputArgs};
 
 /// More pods than this would push the request's own line off the screen.
@@ -22,6 +22,7 @@ const EXAMPLES: &str = "\
 Examples:
   podplan status -f snapshot.yaml         from saved objects
   podplan status --live shop              a Cluster and its requests
+  podplan status --live -A                those of every namespace
   podplan status --live --watch drop-1    follow a request to its end";
 
 #[derive(clap::Args)]
@@ -41,17 +42,20 @@ pub struct Args {
     #[arg(long)]
     all: bool,
     /// Follow the requests until they end; exit status 0 only if all succeed
-    #[arg(short, long, requires = "live", conflicts_with_all = ["paths", "output", "now"])]
+    #[arg(short, long, requires = "live", conflicts_with_all = ["paths", "output", "now", "all_namespaces"])]
     watch: bool,
     #[command(flatten)]
     live: LiveArgs,
+    #[command(flatten)]
+    scope: ScopeArgs,
 }
 
 fn parse_time(text: &str) -> Result<Timestamp, String> {
     text.parse().map_err(|_| "write it like 2024-01-31T12:00:00Z, with its zone".to_owned())
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
+    args.scope.widen(&mut args.live);
     if args.watch {
         return crate::live::watch(&args.live, &args.names);
     }

@@ -23,6 +23,9 @@ pub struct Connection {
     /// The namespace to work in
     #[arg(short, long, value_name = "NAME", value_parser = namespace, help_heading = "Kubernetes")]
     pub namespace: Option<String>,
+    /// Whether to list every namespace, for the commands that have `-A`.
+    #[arg(skip)]
+    pub is_everywhere: bool,
     /// Act as this user
     #[arg(long = "as", alias = "as-user", value_name = "USER", help_heading = "Kubernetes")]
     pub as_user: Option<String>,

@@ -18,6 +18,8 @@ pub enum Extras<'p> {
     None,
     /// Those that any change to the Clusters could need.
     All,
+    /// The StorageClasses, and the Backups of all the Clusters in few lists.
+    ForAudit,
     /// Those that bear on these plans.
     For(&'p dyn Fn(&Live) -> Vec<Plan>),
 }
@@ -27,6 +29,8 @@ enum Extra {
     Classes,
     /// A namespace and a Cluster.
     Backups(String, String),
+    /// The Backups of any Cluster in a namespace, or everywhere.
+    AllBackups(String),
     Volume(String),
     /// The other ComponentDefinitions of the engines that run, to which an upgrade can move.
     Definitions,
@@ -70,6 +74,13 @@ impl Extras<'_> {
                 wanted.extend(clusters.map(|meta| backups(meta.namespace.as_deref(), &meta.name)));
                 wanted.extend(claims.filter_map(volume));
             }
+            Self::ForAudit => {
+                wanted.push(Extra::Classes);
+                let namespaces = live.objects(Kind::Cluster).map(|cluster| session.namespace_of(cluster));
+                wanted.extend(
+                    namespaces.map(|namespace| Extra::AllBackups(session.scope(namespace).to_owned())),
+                );
+            }
             Self::For(plan) => {
                 let plans = plan(live);
                 // One that waits in the queue fails if its class cannot expand.
@@ -104,6 +115,7 @@ async fn read(extra: &Extra, live: &Live, reader: &Reader<'_>) -> anyhow::Result
             reader.all_of(Kind::Backup, namespace, Some(&format!("{}={cluster}", keys::INSTANCE))).await
         }
         Extra::Backups(..) => Ok(Vec::new()),
+        Extra::AllBackups(namespace) => reader.all_of(Kind::Backup, namespace, Some(keys::INSTANCE)).await,
         Extra::Volume(name) => reader.one_of(Kind::PersistentVolume, "", name).await.map(Vec::from_iter),
         Extra::Definitions => {
             let engine = |definition: &Value| text(&definition["spec"]["serviceKind"]).to_lowercase();

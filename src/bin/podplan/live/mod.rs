@@ -39,6 +39,20 @@ pub struct LiveArgs {
     pub connection: Connection,
 }
 
+/// `-A`, for a command that reports on many Clusters.
+#[derive(clap::Args)]
+pub struct ScopeArgs {
+    /// Read the Clusters of every namespace
+    #[arg(short = 'A', long, requires = "live", conflicts_with_all = ["namespace", "paths"], help_heading = "Kubernetes")]
+    all_namespaces: bool,
+}
+
+impl ScopeArgs {
+    pub fn widen(&self, live: &mut LiveArgs) {
+        live.connection.is_everywhere = self.all_namespaces;
+    }
+}
+
 /// An input with the live objects in it.
 #[derive(Default)]
 pub struct Live {

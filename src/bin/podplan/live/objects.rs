@@ -1,13 +1,20 @@
 //! Single calls to the API server, with objects as plain values.
 
 use kube::Client;
-use kube::api::{DynamicObject, ListParams, VersionMatch};
+use kube::api::{DynamicObject, ListMeta, ListParams, VersionMatch};
+use kube::core::Request;
 use podplan::api::{Phase, is_valid_name, text};
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::kubernetes::{Kind, is_missing_kind, namespace as check_namespace, status_code};
+use crate::progress::Progress;
 
-const PAGE_SIZE: u32 = 500;
+/// In place of a namespace, all of them.
+pub const EVERYWHERE: &str = "";
+/// A page is held whole, and a Pod can have 30 KB.
+const PAGE_SIZE: u32 = 250;
 
 /// Whether a request has ended.
 pub fn has_ended(request: &Value) -> bool {
@@ -50,12 +57,7 @@ pub async fn list(
     namespace: &str,
     labels: Option<&str>,
 ) -> kube::Result<Vec<Value>> {
-    let parameters = ListParams { label_selector: labels.map(str::to_owned), ..ListParams::default() };
-    match pages(client, kind, namespace, parameters.clone().limit(PAGE_SIZE)).await {
-        // A continue token has expired. As in client-go, one call for everything needs none.
-        Err(error) if status_code(&error) == Some(410) => pages(client, kind, namespace, parameters).await,
-        listed => listed,
-    }
+    Listing { client, kind, namespace, labels, progress: None }.all(Some).await
 }
 
 /// Every object that a namespace had at one `resourceVersion`.
@@ -65,25 +67,69 @@ pub async fn list_at(
     namespace: &str,
     version: &str,
 ) -> kube::Result<Vec<Value>> {
-    pages(client, kind, namespace, ListParams::default().at(version).matching(VersionMatch::Exact)).await
+    let listing = Listing { client, kind, namespace, labels: None, progress: None };
+    listing.pages(ListParams::default().at(version).matching(VersionMatch::Exact), Some).await
 }
 
-async fn pages(
-    client: &Client,
-    kind: Kind,
-    namespace: &str,
-    mut parameters: ListParams,
-) -> kube::Result<Vec<Value>> {
-    let api = kind.api(client, Some(namespace));
-    let mut objects = Vec::new();
-    loop {
-        let page = api.list(&parameters).await?;
-        for object in page.items {
-            objects.push(to_value(object, kind)?);
+/// The objects of one kind in a namespace that match a label selector.
+pub struct Listing<'l> {
+    pub client: &'l Client,
+    pub kind: Kind,
+    pub namespace: &'l str,
+    pub labels: Option<&'l str>,
+    pub progress: Option<&'l Progress>,
+}
+
+/// Its items stay text, and are parsed one at a time.
+#[derive(Deserialize)]
+struct Page<'t> {
+    #[serde(default)]
+    metadata: ListMeta,
+    #[serde(borrow)]
+    items: Option<Vec<&'t RawValue>>,
+}
+
+impl Listing<'_> {
+    /// What `keep` leaves of each.
+    pub async fn all(&self, keep: impl Fn(Value) -> Option<Value>) -> kube::Result<Vec<Value>> {
+        let parameters =
+            ListParams { label_selector: self.labels.map(str::to_owned), ..ListParams::default() };
+        match self.pages(parameters.clone().limit(PAGE_SIZE), &keep).await {
+            // A continue token has expired. As in client-go, one call for everything needs none.
+            Err(error) if status_code(&error) == Some(410) => self.pages(parameters, keep).await,
+            listed => listed,
         }
-        parameters.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-        if parameters.continue_token.is_none() {
-            return Ok(objects);
+    }
+
+    async fn pages(
+        &self,
+        mut parameters: ListParams,
+        keep: impl Fn(Value) -> Option<Value>,
+    ) -> kube::Result<Vec<Value>> {
+        let namespace = Some(self.namespace).filter(|namespace| *namespace != EVERYWHERE);
+        let collection = Request::new(self.kind.api(self.client, namespace).resource_url());
+        let (mut objects, mut expected) = (Vec::new(), 0);
+        loop {
+            let call = collection.list(&parameters).map_err(kube::Error::BuildRequest)?;
+            let text = self.client.request_text(call).await?;
+            let Page { metadata, items } = serde_json::from_str(&text).map_err(kube::Error::SerdeError)?;
+            let items = items.unwrap_or_default();
+            for item in &items {
+                let object = serde_json::from_str(item.get()).map_err(kube::Error::SerdeError)?;
+                objects.extend(keep(to_value(object, self.kind)?));
+            }
+            parameters.continue_token = metadata.continue_.filter(|token| !token.is_empty());
+            if let Some(progress) = self.progress {
+                // With a selector the API server does not count what is left, so another page is the guess.
+                let guess = if parameters.continue_token.is_some() { PAGE_SIZE as usize } else { 0 };
+                let left = metadata.remaining_item_count.map_or(guess, |count| count as usize);
+                progress.expect((items.len() + left).saturating_sub(expected));
+                progress.advance(items.len(), self.kind.plural);
+                expected = left;
+            }
+            if parameters.continue_token.is_none() {
+                return Ok(objects);
+            }
         }
     }
 }

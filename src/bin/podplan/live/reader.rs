@@ -11,8 +11,9 @@ use podplan::{Code, Diagnostic};
 use serde_json::Value;
 
 use super::Session;
-use super::objects;
+use super::objects::{self, Listing};
 use crate::kubernetes::{Kind, is_missing_kind, status_code};
+use crate::progress::Progress;
 
 /// The kinds that carry their Cluster's name as a label.
 const PARTS: [api::Kind; 4] =
@@ -28,6 +29,7 @@ pub struct Reader<'s> {
     requests: BTreeMap<String, Vec<Value>>,
     remarks: Vec<Diagnostic>,
     seen: BTreeSet<[String; 3]>,
+    progress: Progress,
     /// What has been read, in order.
     pub objects: Vec<Value>,
 }
@@ -40,6 +42,7 @@ impl<'s> Reader<'s> {
             requests: BTreeMap::new(),
             remarks: Vec::new(),
             seen: BTreeSet::new(),
+            progress: Progress::new(),
             objects: Vec::new(),
         }
     }
@@ -52,7 +55,7 @@ impl<'s> Reader<'s> {
         keeps: impl Fn(&Value) -> bool,
     ) -> anyhow::Result<()> {
         if is_label(cluster) {
-            let parts = self.parts(namespace, &format!("{}={cluster}", keys::INSTANCE)).await?;
+            let parts = self.parts(namespace, &format!("{}={cluster}", keys::INSTANCE), &|_| true).await?;
             self.keep_all(parts);
         }
         let requests = self.requests(namespace).await?.iter();
@@ -62,16 +65,23 @@ impl<'s> Reader<'s> {
         Ok(())
     }
 
-    /// Adds every Cluster in the session's namespace, with one list for each kind however many they are.
+    /// Adds every Cluster in the session's namespace, or in all of them, with one list for each kind however
+    /// many they are.
     pub async fn add_namespace(&mut self, keeps: impl Fn(&Value) -> bool) -> anyhow::Result<()> {
-        let (kind, namespace) = (self.session.served.clusters(), self.session.namespace());
-        let clusters = objects::list(&self.session.client, kind, namespace, None).await;
+        let (kind, namespace) =
+            (self.session.served.clusters(), self.session.scope(self.session.namespace()));
+        let clusters = self.listing(kind, namespace, None).all(Some).await;
         let clusters = clusters.map_err(|error| kind.explain("list", &error))?;
-        let names: BTreeSet<_> = clusters.iter().map(name_of).collect();
-        let mut parts = self.parts(namespace, keys::INSTANCE).await?;
-        parts.retain(|part| {
-            part["metadata"]["labels"][keys::INSTANCE].as_str().is_some_and(|name| names.contains(name))
-        });
+        let names: BTreeSet<_> =
+            clusters.iter().map(|cluster| (self.session.namespace_of(cluster), name_of(cluster))).collect();
+        // Any application's pods carry that label.
+        let is_part = |part: &Value| {
+            names.contains(&(
+                self.session.namespace_of(part),
+                api::text(&part["metadata"]["labels"][keys::INSTANCE]),
+            ))
+        };
+        let parts = self.parts(namespace, keys::INSTANCE, &is_part).await?;
         let requests: Vec<_> =
             self.requests(namespace).await?.iter().filter(|request| keeps(request)).cloned().collect();
         self.keep_all(clusters.into_iter().chain(parts).chain(requests));
@@ -104,8 +114,14 @@ impl<'s> Reader<'s> {
         Ok(())
     }
 
-    async fn parts(&self, namespace: &str, selector: &str) -> anyhow::Result<Vec<Value>> {
-        let lists = try_join_all(PARTS.map(|kind| self.all_of(kind, namespace, Some(selector)))).await?;
+    async fn parts(
+        &self,
+        namespace: &str,
+        selector: &str,
+        keeps: &dyn Fn(&Value) -> bool,
+    ) -> anyhow::Result<Vec<Value>> {
+        let lists =
+            try_join_all(PARTS.map(|kind| self.some_of(kind, namespace, Some(selector), keeps))).await?;
         Ok(lists.into_iter().flatten().collect())
     }
 
@@ -175,9 +191,23 @@ impl<'s> Reader<'s> {
         namespace: &str,
         labels: Option<&str>,
     ) -> anyhow::Result<Vec<Value>> {
+        self.some_of(kind, namespace, labels, &|_| true).await
+    }
+
+    async fn some_of(
+        &self,
+        kind: api::Kind,
+        namespace: &str,
+        labels: Option<&str>,
+        keeps: &dyn Fn(&Value) -> bool,
+    ) -> anyhow::Result<Vec<Value>> {
         let Some(kind) = self.session.served.kind(kind) else { return Ok(Vec::new()) };
-        let found = objects::list(&self.session.client, kind, namespace, labels).await;
+        let found = self.listing(kind, namespace, labels).all(|object| Some(object).filter(keeps)).await;
         found.or_else(|error| self.note(kind, "list", namespace, &error))
+    }
+
+    fn listing<'l>(&'l self, kind: Kind, namespace: &'l str, labels: Option<&'l str>) -> Listing<'l> {
+        Listing { client: &self.session.client, kind, namespace, labels, progress: Some(&self.progress) }
     }
 
     fn note<T: Default>(
@@ -188,7 +218,11 @@ impl<'s> Reader<'s> {
         error: &kube::Error,
     ) -> anyhow::Result<T> {
         let note = if status_code(error) == Some(403) {
-            let place = if kind.namespaced { format!(" in namespace `{namespace}`") } else { String::new() };
+            let place = match namespace {
+                _ if !kind.namespaced => String::new(),
+                objects::EVERYWHERE => " in all namespaces".to_owned(),
+                _ => format!(" in namespace `{namespace}`"),
+            };
             let message =
                 format!("you may not {verb} {}{place}, so no {} was checked", kind.full_name(), kind.kind);
             Some(Diagnostic::new(

@@ -23,13 +23,15 @@ pub struct Session {
     releases: OnceCell<Installation>,
     /// Whether `--namespace` was given, which objects may then not contradict.
     is_pinned: bool,
+    is_everywhere: bool,
 }
 
 impl Session {
     pub async fn open(connection: &Connection) -> anyhow::Result<Self> {
         let client = connection.connect().await?;
         let served = Served::discover(&client).await?;
-        Ok(Self { client, served, releases: OnceCell::new(), is_pinned: connection.namespace.is_some() })
+        let (is_pinned, is_everywhere) = (connection.namespace.is_some(), connection.is_everywhere);
+        Ok(Self { client, served, releases: OnceCell::new(), is_pinned, is_everywhere })
     }
 
     /// The installed releases. If they cannot be read, a plan goes on without, and says what it assumes.
@@ -49,6 +51,11 @@ impl Session {
     /// The namespace of `--namespace`, or else the context's.
     pub fn namespace(&self) -> &str {
         self.client.default_namespace()
+    }
+
+    /// Where to list what is in `namespace`: there, or with `-A` everywhere at once.
+    pub fn scope<'n>(&self, namespace: &'n str) -> &'n str {
+        if self.is_everywhere { objects::EVERYWHERE } else { namespace }
     }
 
     pub fn namespace_of<'a>(&'a self, object: &'a Value) -> &'a str {
@@ -184,10 +191,10 @@ impl Session {
                 .await
                 .map_err(|error| kind.explain("get", &error))
         };
-        if names.is_empty() {
+        if names.is_empty() || self.is_everywhere {
             reader.add_namespace(|_| true).await?;
         }
-        for name in names {
+        for name in names.iter().filter(|_| !self.is_everywhere) {
             let request = reader.one_of(Kind::OpsRequest, namespace, name).await?;
             match (get(name).await?, request) {
                 (Some(cluster), request) => {

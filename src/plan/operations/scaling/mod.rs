@@ -194,8 +194,9 @@ fn derive_all<'s>(
         }
     }
     let Some(deciding) = errors.first() else { return Ok(derived) };
-    let is_retried = [Code::NOT_ENOUGH_ORDINALS, Code::INVERTED_ORDINAL_RANGE].contains(&deciding.code);
-    if matches!(stage, Stage::Unsent | Stage::Waiting) && !is_retried && context.rules().stores_failed_scales
+    if matches!(stage, Stage::Unsent | Stage::Waiting)
+        && !is_retried(deciding.code)
+        && context.rules().stores_failed_scales
     {
         let written: Vec<_> = derived
             .into_iter()
@@ -205,6 +206,11 @@ fn derive_all<'s>(
         errors.extend(stored_anyway(context, request, &written));
     }
     Err(errors)
+}
+
+/// Whether KubeBlocks tries a request with this fault again and again, instead of failing it.
+pub(in crate::plan) fn is_retried(fault: Code) -> bool {
+    [Code::NOT_ENOUGH_ORDINALS, Code::INVERTED_ORDINAL_RANGE].contains(&fault)
 }
 
 fn templates_exceed_replicas(step: &Step, after: &Component) -> Diagnostic {
