@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { example, EXAMPLES } from "./site.ts";
-import { eventually, lineOf, pageTest } from "./support.ts";
+import { cluster, eventually, lineOf, pageTest, request } from "./support.ts";
 
 const underlined = (workbench, editor, severity) =>
   workbench
@@ -91,6 +91,29 @@ pageTest("empty editors invite a Cluster, and a Cluster alone is drawn", async (
   await eventually(() => workbench.verdict(), "No change yet");
   assert.equal((await workbench.pods("kept")).length, 3);
   assert.deepEqual(await workbench.codes("Errors"), []);
+});
+
+pageTest("a Cluster pasted over an example is drawn, and the example's change goes", async (workbench) => {
+  const own = cluster({ componentSpecs: [{ name: "db", replicas: 2 }] }, "mine");
+  for (const folder of ["offline-pod", "gitops-edit"]) {
+    await workbench.chooseExample(EXAMPLES[folder]);
+    await workbench.paste("Present state", own);
+    await eventually(() => workbench.pods("kept"), ["mine-db-0", "mine-db-1"]);
+    assert.equal(await workbench.verdict(), "No change yet");
+    assert.match(await workbench.notice(), /Cleared the example's change/);
+  }
+  assert.deepEqual(await workbench.workspaces(), ["mine (2)", "mine"]);
+  await workbench.button("Undo").click();
+  assert.equal(await workbench.text("Change"), example("gitops-edit").change);
+});
+
+pageTest("a Cluster pasted beside one's own request for another is drawn, and the request stays", async (workbench) => {
+  const change = request({ componentName: "mysql", scaleOut: { replicaChanges: 1 } });
+  await workbench.paste("Change", change);
+  await workbench.paste("Present state", cluster({ componentSpecs: [{ name: "db", replicas: 2 }] }, "mine"));
+  await eventually(() => workbench.pods("kept"), ["mine-db-0", "mine-db-1"]);
+  assert.deepEqual(await workbench.codes("Errors"), ["cluster-not-found"]);
+  assert.equal(await workbench.text("Change"), change);
 });
 
 pageTest("opens several files, with CRLF, a byte-order mark or UTF-16", async (workbench) => {

@@ -47,6 +47,36 @@ pageTest("a link leaves out Secrets and whatever else no plan reads, and says so
   assert.equal(await workbench.page.getByLabel("What the link holds").inputValue(), `${state}---\n${change}`);
 });
 
+pageTest("a link keeps the hazards of what it leaves out, and none of its values", async (workbench) => {
+  const { state, change } = example("scale-out");
+  await workbench.load({
+    state: `${state}---\n{apiVersion: v1, kind: Secret, metadata: {name: root}, data: {private=1: a, private=1: b}}\n`,
+    change: `${change}        replicaChanges: 1\n        newInstanses: [private-value]\n`,
+  });
+  const hazards = ["duplicate-key", "duplicate-key", "unknown-field"];
+  await eventually(() => workbench.codes("Hazards"), hazards);
+  const link = await workbench.shareLink();
+  assert.doesNotMatch(unpack(link), /private/);
+
+  const reader = await workbench.anotherTab(link);
+  assert.equal(await reader.verdict(), "Accepted, with 3 hazards");
+  assert.deepEqual(await picture(reader), await picture(workbench));
+  assert.match(await reader.region("Hazards").innerText(), /replicaChanges is set twice[^]*newInstanses[^]*Did you mean/);
+  const next = await reader.anotherTab(await reader.shareLink());
+  assert.deepEqual(await next.codes("Hazards"), hazards);
+});
+
+pageTest("a link of a change that is refused over a hidden field is not accepted", async (workbench) => {
+  const version = (more) => cluster({ componentSpecs: [{ name: "db", replicas: 3, ...more }] });
+  await workbench.load({ state: version({}), change: version({ replicas: 4, issuer: { name: "private-issuer" } }) });
+  await eventually(() => workbench.verdict(), "Refused");
+  const link = await workbench.shareLink();
+  assert.doesNotMatch(unpack(link), /private/);
+  const reader = await workbench.anotherTab(link);
+  assert.doesNotMatch(await reader.verdict(), /Accepted/);
+  assert.deepEqual(await reader.codes("Errors"), await workbench.codes("Errors"));
+});
+
 pageTest("a patch made from a link's cut-down Cluster comes with a warning", async (workbench) => {
   await workbench.button("Export").click();
   await workbench.button("Cluster patch").click();

@@ -63,10 +63,10 @@ interface WorkbenchProps {
 /** One workspace: its texts, and all that the planner says of them. */
 function Workbench({ store, editors, notify, dialog, setDialog }: WorkbenchProps) {
   const { workspace, actions } = store;
-  const [chosenScene, chooseScene] = useState(0);
+  const [chosenScene, chooseScene] = useState(-1);
   const outcome = useOutcome(workspace);
   const scenes = useMemo(() => scenesOf(outcome.report), [outcome.report]);
-  const scene = scenes[chosenScene] ?? scenes[0];
+  const scene = scenes[chosenScene] ?? scenes.find(({ map }) => map) ?? scenes[0];
   const scaler = useScaler(outcome, scene, actions, notify);
   const playback = usePlayback(outcome);
 

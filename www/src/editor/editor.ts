@@ -12,7 +12,7 @@ interface EditorOptions {
   label: string;
   hint: string;
   text: string;
-  onType(text: string): void;
+  onType(text: string, isPasted: boolean): void;
 }
 
 /** A YAML editor that speaks in the planner's positions. */
@@ -41,7 +41,10 @@ export class Editor {
           )
             return;
           this.#text = update.state.doc.toString();
-          onType(this.#text);
+          onType(
+            this.#text,
+            update.transactions.some((transaction) => transaction.isUserEvent("input.paste")),
+          );
         }),
       ],
     });

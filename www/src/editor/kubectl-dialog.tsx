@@ -1,22 +1,7 @@
 import { useState } from "preact/hooks";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-
-const KUBERNETES_NAME = /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
-
-/** Both names must match `KUBERNETES_NAME`, which leaves nothing for a shell or a selector to interpret. */
-function exportCommand(cluster: string, namespace: string): string {
-  const getCluster = `kubectl get -n ${namespace} clusters.apps.kubeblocks.io ${cluster}`;
-  return `{
-  ${getCluster} -o yaml
-  echo ---
-  kubectl get -n ${namespace} pods,pvc,instancesets,components.apps.kubeblocks.io,opsrequests \\
-    -l app.kubernetes.io/instance=${cluster} -o yaml
-  echo ---
-  kubectl get componentdefinitions -o yaml \\
-    $(${getCluster} -o jsonpath='{..componentDef}')
-} > state.yaml`;
-}
+import { exportCommand, KUBERNETES_NAME } from "./export-command.ts";
 
 /** Shows how to export a live Cluster, starting from the names of the one on the page. */
 export function KubectlDialog(props: {
@@ -32,8 +17,9 @@ export function KubectlDialog(props: {
   return (
     <Dialog title="Export a live Cluster" onClose={props.onClose}>
       <p>
-        This reads a Cluster with its pods, disks, running requests and definitions, and changes nothing. Open
-        or drop the resulting <code>state.yaml</code> as the present state.
+        This reads a Cluster with its pods, disks, requests, Backups and definitions, and changes nothing. It
+        goes on past kinds that you may not read. Open or drop the resulting <code>state.yaml</code> as the
+        present state.
       </p>
       <div class="fields">
         <label>

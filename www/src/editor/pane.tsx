@@ -39,7 +39,7 @@ export function EditorPane({ side, text, diagnostics, editor, actions, notify, c
       label: title,
       hint: HINTS[side],
       text,
-      onType: (typed) => actions.type(side, typed),
+      onType: (typed, isPasted) => (isPasted ? actions.write : actions.type)(side, typed),
     });
     editor.current = created;
     return () => created.destroy();

@@ -1,6 +1,7 @@
-import { type Diagnostic, plan, type Report } from "podplan";
+import type { Diagnostic, Report } from "podplan";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { filesOf, optionsOf, type Workspace } from "../workspace/workspace.ts";
+import { filesOf, type Workspace } from "../workspace/workspace.ts";
+import { reportOf } from "./report.ts";
 
 /** Text that takes longer than this to plan is planned when typing pauses, not at each key. */
 const SLOW_PLAN_MS = 150;
@@ -19,33 +20,13 @@ export interface Outcome {
   readonly milliseconds: number;
 }
 
-/** The text is saved, so a crash over it would otherwise take the page down again at every reload. */
-function planOrExplain(workspace: Workspace): Report {
-  try {
-    return plan(filesOf(workspace), { ...optionsOf(workspace), podMap: true });
-  } catch (error) {
-    const message = `the planner stopped: ${String(error)}`;
-    const help = "This is a fault in podplan, or the browser ran out of memory. Your text is unchanged.";
-    const fault: Diagnostic = {
-      severity: "error",
-      // The page's own code: the planner cannot report that it has stopped.
-      code: "planner-stopped" as string as Diagnostic["code"],
-      message,
-      help,
-      path: "",
-      pods: [],
-    };
-    return { version: 1, ok: false, diagnostics: [fault], plans: [] };
-  }
-}
-
 function outcomeOf(workspace: Workspace, lastGood: Report | undefined): Outcome {
   const files = filesOf(workspace);
   if (files.length === 0)
     return { workspace, diagnostics: [], isBroken: false, report: undefined, milliseconds: 0 };
 
   const start = performance.now();
-  const report = planOrExplain(workspace);
+  const report = reportOf(workspace);
   const milliseconds = performance.now() - start;
 
   const hasCluster = Boolean(report.present?.length);

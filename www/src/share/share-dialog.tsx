@@ -1,34 +1,13 @@
-import { redact } from "podplan";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { formatCount, plural, Prose } from "../ui/words.tsx";
-import { filesOf, type Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { type LinkError, toFragment } from "./link.ts";
+import { shareable } from "./shareable.ts";
 
 const GITHUB_COMMENT_LIMIT = 65_536;
 const LISTED_NAMES = 3;
-
-/** What of a workspace may be shared, or else why that cannot be told. */
-function shareable(workspace: Workspace) {
-  const files = filesOf(workspace);
-  // Only with both versions of a Cluster at hand can the hidden fields in which they differ be marked.
-  const whole = files.length > 0 ? redact(files) : undefined;
-  const stateFiles = filesOf({ ...workspace, change: "" });
-  const inState = stateFiles.length > 0 ? redact(stateFiles).kept.length : 0;
-  const documents = whole?.documents ?? [];
-  return {
-    isReadable: whole?.ok ?? true,
-    fault: whole?.diagnostics.find(({ severity }) => severity === "error"),
-    workspace: {
-      ...workspace,
-      state: documents.slice(0, inState).join("---\n"),
-      change: documents.slice(inState).join("---\n"),
-    },
-    kept: whole?.kept ?? [],
-    leftOut: whole?.leftOut ?? [],
-  };
-}
 
 export function ShareDialog({ workspace, onClose }: { workspace: Workspace; onClose(): void }) {
   const shared = useMemo(() => shareable(workspace), [workspace]);
@@ -48,7 +27,7 @@ export function ShareDialog({ workspace, onClose }: { workspace: Workspace; onCl
               <Objects titles={shared.leftOut} />
               <p class="muted">
                 Always: Secrets, other kinds, environment values, comments and every field that no plan reads.
-                Of such a field the link shows only whether it changes.
+                Of such a field the link shows only whether it changes, and that a hazard concerns it.
               </p>
             </section>
           </div>
@@ -60,9 +39,7 @@ export function ShareDialog({ workspace, onClose }: { workspace: Workspace; onCl
               readOnly
               rows={10}
               wrap="off"
-              value={filesOf(shared.workspace)
-                .map(({ text }) => text)
-                .join("---\n")}
+              value={[shared.workspace.state, shared.workspace.change].filter(Boolean).join("---\n")}
             />
           </details>
         </>

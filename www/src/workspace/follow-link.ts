@@ -1,9 +1,10 @@
-import { redact } from "podplan";
 import { markAsExcerpt } from "../share/excerpt.ts";
 import { fromFragment, type LinkError } from "../share/link.ts";
 import type { Notice } from "../ui/notice.tsx";
+import { clustersIn } from "./clusters.ts";
 import type { Desk } from "./desk.ts";
-import { filesOf, type Workspace } from "./workspace.ts";
+
+export const takeOutLink = (): void => history.replaceState(null, "", location.pathname + location.search);
 
 /**
  * Opens the link in the address bar, if there is one, as a new workspace. The link would go stale there
@@ -12,20 +13,14 @@ import { filesOf, type Workspace } from "./workspace.ts";
 export async function followLink(desk: Desk): Promise<Notice | undefined> {
   const fragment = location.hash.slice(1);
   if (!fragment) return undefined;
-  const takeOut = () => history.replaceState(null, "", location.pathname + location.search);
   try {
     const workspace = markAsExcerpt(await fromFragment(fragment));
-    desk.openNew(nameOf(workspace), workspace);
+    desk.openNew(`Shared ${clustersIn(workspace.state)[0]?.cluster ?? "plan"}`, workspace);
     desk.save();
-    if (desk.isAllSaved) takeOut();
+    if (desk.isAllSaved) takeOutLink();
     return { tone: "note", text: "Opened a shared plan as a new workspace.", help: "Your own are under Workspaces." };
   } catch (error) {
-    takeOut();
+    takeOutLink();
     return { tone: "error", text: `${(error as LinkError).message} Your work is unchanged.` };
   }
-}
-
-function nameOf(workspace: Workspace): string {
-  const cluster = redact(filesOf(workspace)).kept.find((title) => title.startsWith("Cluster/"));
-  return `Shared ${cluster?.slice("Cluster/".length) ?? "plan"}`;
 }

@@ -1,8 +1,9 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Notice } from "../ui/notice.tsx";
+import { displacesExample } from "./clusters.ts";
 import type { Desk } from "./desk.ts";
-import type { Example } from "./examples.ts";
-import { followLink } from "./follow-link.ts";
+import { type Example, EXAMPLES } from "./examples.ts";
+import { followLink, takeOutLink } from "./follow-link.ts";
 import { type History, redo, replace, type, undo } from "./history.ts";
 import type { Side, Workspace } from "./workspace.ts";
 
@@ -49,7 +50,7 @@ export function useWorkspace(desk: Desk, notify: (notice?: Notice) => void) {
     const edit = (update: (history: History) => History) => {
       desk.edit(update);
       // A link that could not be saved is still in the address bar, and is no longer what is shown.
-      if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+      if (location.hash) takeOutLink();
       notify(undefined);
       redraw({});
       clearTimeout(timer);
@@ -66,7 +67,14 @@ export function useWorkspace(desk: Desk, notify: (notice?: Notice) => void) {
 
     const actions: WorkspaceActions = {
       type: (side, text) => edit((old) => type(old, side, text, performance.now())),
-      write: (side, text) => set({ [side]: text }),
+      write(side, text) {
+        const { id, name, history } = desk.shown;
+        const cluster = side === "state" && displacesExample(history.present, text);
+        if (!cluster) return set({ [side]: text });
+        set({ state: text, change: "" });
+        if (EXAMPLES.some(({ title }) => name.startsWith(title))) desk.rename(id, cluster);
+        notify({ tone: "note", text: "Cleared the example's change, which was for another Cluster." });
+      },
       choose: set,
       undo: () => edit(undo),
       redo: () => edit(redo),
