@@ -44,6 +44,25 @@ pub struct Source {
     pub end_column: u32,
 }
 
+/// A goal for `suggest` that avoids a hazard.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Remedy {
+    /// `keep` the hazard's pods.
+    KeepLeader,
+    /// `keepDisks`.
+    KeepDisks,
+    /// `remove` the pods that are not ready.
+    RemoveUnready,
+    /// `restore` the hazard's pods.
+    Restore,
+    /// The same change as a patch of the Cluster.
+    EditCluster,
+}
+
 /// One finding.
 #[derive(Clone, Debug, Eq, PartialEq, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -60,6 +79,9 @@ pub struct Diagnostic {
     pub message: String,
     /// What to do about it.
     pub help: String,
+    /// The same as a goal, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Remedy>,
     /// The field concerned, such as `spec.horizontalScaling[0].scaleIn`; empty for a whole object.
     pub path: String,
     /// Where that field stands, if the input was text.
@@ -86,6 +108,7 @@ impl Diagnostic {
             code,
             message: message.into(),
             help: help.into(),
+            remedy: None,
             path: String::new(),
             source: None,
             pods: Vec::new(),
@@ -112,6 +135,11 @@ impl Diagnostic {
     #[must_use]
     pub fn with_severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
+        self
+    }
+
+    pub(crate) fn with_remedy(mut self, remedy: impl Into<Option<Remedy>>) -> Self {
+        self.remedy = remedy.into();
         self
     }
 

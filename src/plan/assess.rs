@@ -84,6 +84,10 @@ pub(super) fn assess(
         .transpose()?;
     let mut accepted = Accepted { diagnostics, changed, backups, map, ..Accepted::default() };
     for effect in effects {
+        let mut drawn = accepted.map.iter_mut().flat_map(|map| &mut map.components);
+        if let Some(drawn) = drawn.find(|drawn| drawn.name == effect.plan.name) {
+            drawn.serving = effect.serving();
+        }
         accepted.remembered.add(&effect);
         accepted.remembered.retained.extend(effect.retained);
         accepted.components.push(effect.plan);

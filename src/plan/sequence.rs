@@ -61,6 +61,9 @@ pub fn plan(input: &Input, options: &Options) -> Report {
             .enumerate()
             .map(|(index, change)| sequence.take(*change, index < last && !options.each));
         report.plans = plans.collect();
+        if options.pod_map {
+            report.sum_up();
+        }
     }
     input.locate(&mut report.diagnostics);
     policy.apply(&mut report.diagnostics);
@@ -123,7 +126,7 @@ impl<'a> Sequence<'a> {
     fn take_on(&mut self, position: usize, change: Change<'a>, plan: &mut Plan, is_built_on: bool) {
         let is_scale =
             matches!(change, Change::Request(request) | Change::Rollback(request, _) if request.is_scaling);
-        if !is_scale || self.options.pod_map {
+        if !is_scale || self.options.pod_map || self.options.keeps_wanted {
             self.present.clusters[position].write_out();
         }
         let standing = &self.present.clusters[position];
@@ -152,10 +155,14 @@ impl<'a> Sequence<'a> {
         }
         plan.lifted = lifted;
         let unjudged = self.options.later_policy.as_ref().map(|policy| doubts.unjudged(policy));
-        let Some(accepted) = plan.conclude(outcome, doubts, self.policy) else { return };
+        let Some(accepted) = plan.conclude(outcome, doubts, self.policy) else {
+            let draw = || drawing::draw(&self.world().on(standing, None), &[]).ok();
+            plan.unchanged_map = self.options.pod_map.then(draw).flatten();
+            return;
+        };
         plan.unjudged.extend(unjudged.into_iter().flatten());
         let object = self.input.object(change.document());
-        if self.options.keeps_wanted && !is_scale && !matches!(change, Change::Deletion(..)) {
+        if self.options.keeps_wanted && !matches!(change, Change::Deletion(..)) {
             plan.wanted = Some(wanted_object(base.as_ref().unwrap_or(standing), &accepted, object));
         }
         if self.options.pod_map && !matches!(change, Change::Creation(_) | Change::Deletion(..)) {
@@ -208,7 +215,7 @@ impl<'a> Sequence<'a> {
     }
 }
 
-fn wanted_object(standing: &Standing, accepted: &Accepted, request: &Value) -> Value {
+pub(super) fn wanted_object(standing: &Standing, accepted: &Accepted, request: &Value) -> Value {
     match &accepted.wanted {
         Wanted::Cluster(_, object) => object.clone(),
         Wanted::Counts(components) => {

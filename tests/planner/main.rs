@@ -5,6 +5,7 @@
 mod support;
 
 mod advice;
+mod amendments;
 mod audit;
 mod changes;
 mod conformance;

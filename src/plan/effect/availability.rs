@@ -2,7 +2,7 @@
 
 use super::{Action, Transition, Workload};
 use crate::plan::context::Context;
-use crate::plan::{Availability, Fate};
+use crate::plan::{Availability, Fate, PodRestart, Serving};
 
 pub(in crate::plan) fn majority(voters: i64) -> i64 {
     voters / 2 + 1
@@ -43,6 +43,42 @@ impl Vote {
     }
 }
 
+/// The pods that each wave takes down, leaving out those that are down already.
+fn waves(workload: &Workload) -> impl Iterator<Item = impl Iterator<Item = &PodRestart>> {
+    let waves = workload.rollout.pods.chunk_by(|a, b| a.wave == b.wave);
+    waves.map(|wave| wave.iter().filter(|pod| workload.facts.is_ready(&pod.name) != Some(false)))
+}
+
+/// `None` if no pod that serves is interrupted or goes.
+fn serving(transition: Transition, workload: &Workload) -> Option<Serving> {
+    let ready = |pods: &crate::instances::Layout| {
+        pods.len() - workload.facts.unready().filter(|pod| pods.contains(pod)).count() as i64
+    };
+    let after = ready(&workload.after.layout);
+    let waves: Vec<i64> = waves(workload).map(|wave| after - wave.count() as i64).collect();
+    if waves.iter().all(|serving| *serving == after) && ready(&workload.deleted) == 0 {
+        return None;
+    }
+    // New pods are up before the rollout starts, but only a replacement waits for them to remove others.
+    let comes_first = workload.deleted.is_empty() || transition.action == Some(&Action::Replace);
+    let scaling = if comes_first { after } else { after - workload.created.len() };
+    Some(Serving { before: ready(&workload.before.layout), scaling, waves, after })
+}
+
+impl Serving {
+    fn fewest(&self) -> i64 {
+        self.waves.iter().copied().fold(self.scaling, i64::min)
+    }
+}
+
+impl super::Effect<'_> {
+    /// Of the workloads whose pods restart, the one that fares worst.
+    pub fn serving(&self) -> Option<Serving> {
+        let rolling = self.staying().filter(|workload| !workload.rollout.pods.is_empty());
+        rolling.filter_map(|workload| serving(self.transition, workload)).min_by_key(Serving::fewest)
+    }
+}
+
 /// The worst moment of one workload's change.
 #[derive(Clone, Copy)]
 pub(in crate::plan) struct Low {
@@ -55,25 +91,12 @@ impl Low {
     /// `None` if no pod that serves is interrupted or goes.
     pub fn of(transition: Transition, workload: &Workload) -> Option<Self> {
         let facts = &workload.facts;
-        let ready = |pods: &crate::instances::Layout| {
-            pods.len() - facts.unready().filter(|pod| pods.contains(pod)).count() as i64
-        };
-        let waves = || workload.rollout.pods.chunk_by(|a, b| a.wave == b.wave);
-        let is_up = |pod: &&crate::plan::PodRestart| facts.is_ready(&pod.name) != Some(false);
-        let most_down = waves().map(|wave| wave.iter().filter(is_up).count() as i64).max().unwrap_or(0);
-        if most_down == 0 && ready(&workload.deleted) == 0 {
-            return None;
-        }
-        // New pods are up before the rollout starts, but only a replacement waits for them to remove others.
-        let after = ready(&workload.after.layout);
-        let comes_first = workload.deleted.is_empty() || transition.action == Some(&Action::Replace);
-        let scaling = if comes_first { after } else { after - workload.created.len() };
+        let serving = serving(transition, workload)?.fewest();
         let (voters, up) = facts.voters_among(&workload.after.layout);
-        let voters_down = waves()
-            .map(|wave| wave.iter().filter(is_up).filter(|pod| facts.votes(&pod.name)).count() as i64)
-            .max();
+        let voters_down =
+            waves(workload).map(|wave| wave.filter(|pod| facts.votes(&pod.name)).count() as i64).max();
         Some(Self {
-            serving: scaling.min(after - most_down),
+            serving,
             rolling_vote: voters_down.filter(|down| *down > 0).map(|down| (up - down, voters)),
         })
     }

@@ -6,8 +6,8 @@ use super::causes::Layers;
 use super::rollout::scaled;
 use super::{Names, Transition, Workload};
 use crate::api::{ClaimTemplate, Direction, MemberStrategy};
-use crate::diagnostic::Code;
 use crate::diagnostic::wording::quoted;
+use crate::diagnostic::{Code, Remedy};
 use crate::instances::Layout;
 use crate::plan::Fate;
 use crate::plan::context::Context;
@@ -20,6 +20,7 @@ pub(in crate::plan) struct Stall {
     pub direction: Direction,
     pub message: String,
     pub help: String,
+    pub remedy: Option<Remedy>,
     pub pods: Names,
     /// The code that refuses the change, if waiting cannot mend it.
     pub refusal: Option<Code>,
@@ -33,6 +34,7 @@ impl Stall {
             direction,
             message,
             help: help.to_owned(),
+            remedy: None,
             pods: Names::default(),
             refusal: None,
             is_universal: false,
@@ -41,6 +43,10 @@ impl Stall {
 
     pub fn of(self, pods: Names) -> Self {
         Self { pods, ..self }
+    }
+
+    pub fn with_remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
     }
 
     pub fn refusing(self, code: Code, is_universal: bool) -> Self {
@@ -81,6 +87,7 @@ pub(super) fn find(context: &Context, transition: Transition, workload: &Workloa
             "Get that pod ready first, or remove it: `podplan suggest --remove POD` writes that change.",
         )
         .of(pods)
+        .with_remedy(Remedy::RemoveUnready)
     };
     let all_unready = || unready.iter().copied().collect();
     match pace {

@@ -1,7 +1,7 @@
 use super::{Assessment, Cause, Names};
 use crate::api::Direction;
 use crate::diagnostic::wording::quoted;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Remedy};
 use crate::plan::effect::Workload;
 
 hazard!(
@@ -52,6 +52,8 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
         } else {
             "No pod is left to take over, so make sure that nothing still writes to it."
         };
-        found.push(subject.hazard(Code::DELETES_LEADER, Direction::In, message, help, &leaders));
+        let hazard = subject.hazard(Code::DELETES_LEADER, Direction::In, message, help, &leaders);
+        let is_scale = has_successor && !subject.effect.transition.rebuilds();
+        found.push(hazard.with_remedy(is_scale.then_some(Remedy::KeepLeader)));
     }
 }

@@ -1,7 +1,7 @@
 use super::{Assessment, Names, Subject};
 use crate::api::Direction;
 use crate::diagnostic::wording::{counted, joined, quoted};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Remedy};
 use crate::plan::{Fate, Reason, Volume};
 
 hazard!(
@@ -53,16 +53,21 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
         };
         let message = format!("{} loses {}{data}{detail}", subject.title(), counted(total, "volume claim"));
         let pods = Names::of_pods(&plan.delete);
-        found.push(subject.hazard(Code::DELETES_VOLUMES, Direction::In, message, help(&subject), &pods));
+        let (help, can_retain) = help(&subject);
+        let is_scale = can_retain && plan.fate == Fate::Kept;
+        let hazard = subject.hazard(Code::DELETES_VOLUMES, Direction::In, message, help, &pods);
+        found.push(hazard.with_remedy(is_scale.then_some(Remedy::KeepDisks)));
     }
 }
 
-fn help(subject: &Subject) -> &'static str {
+/// What to do, and whether that is to retain the claims.
+fn help(subject: &Subject) -> (&'static str, bool) {
     let (rules, effect) = (subject.context.rules(), subject.effect);
     let goes_whole = effect.workloads.iter().any(|workload| workload.fate == Fate::Deleted);
-    if effect.transition.rebuilds() {
+    let can_retain = rules.retains_when_scaled && (!goes_whole || rules.retains_when_deleted);
+    let help = if effect.transition.rebuilds() {
         "A rebuild starts from an empty disk or a backup. Make sure that another pod or the backup has the data."
-    } else if !rules.retains_when_scaled || (goes_whole && !rules.retains_when_deleted) {
+    } else if !can_retain {
         "Back the data up first, or set the volumes' reclaim policy to `Retain`; this release cannot keep these claims."
     } else if goes_whole {
         "To keep the disks, first set `persistentVolumeClaimRetentionPolicy.whenDeleted: Retain` in the Cluster, in an edit of its own."
@@ -70,5 +75,6 @@ fn help(subject: &Subject) -> &'static str {
         "An offline pod loses its disks too. To keep them, first set `persistentVolumeClaimRetentionPolicy.whenScaled: Retain` in the Cluster."
     } else {
         "To keep the disks, first set `persistentVolumeClaimRetentionPolicy.whenScaled: Retain` in the Cluster."
-    }
+    };
+    (help, can_retain && !effect.transition.rebuilds())
 }

@@ -1,6 +1,6 @@
 use super::{Assessment, Origin};
 use crate::diagnostic::wording::quoted;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Remedy};
 
 hazard!(
     GITOPS_MANAGED = "gitops-managed",
@@ -27,6 +27,10 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
             quoted(&cluster.meta.name)
         );
         let help = "Make the change in Git instead: `podplan suggest --as patch` writes the edit.";
-        found.push(Diagnostic::new(Code::GITOPS_MANAGED, message, help).at(None, request.cluster_path));
+        found.push(
+            Diagnostic::new(Code::GITOPS_MANAGED, message, help)
+                .at(None, request.cluster_path)
+                .with_remedy(Remedy::EditCluster),
+        );
     }
 }

@@ -1,6 +1,6 @@
 use super::{Assessment, Cause, Names};
 use crate::api::Direction;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Remedy};
 
 hazard!(
     INSTANCE_STAYS_OFFLINE = "instance-stays-offline",
@@ -51,6 +51,10 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
             subject.title()
         );
         let help = "Pods take the lowest free ordinals. `podplan suggest --restore POD` writes the change that brings back that very pod.";
-        found.push(subject.hazard(Code::INSTANCE_STAYS_OFFLINE, Direction::Out, message, help, &absent));
+        found.push(
+            subject
+                .hazard(Code::INSTANCE_STAYS_OFFLINE, Direction::Out, message, help, &absent)
+                .with_remedy(Remedy::Restore),
+        );
     }
 }

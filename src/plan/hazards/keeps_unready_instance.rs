@@ -1,7 +1,7 @@
 use super::{Assessment, Names};
 use crate::api::{Direction, Kind};
 use crate::diagnostic::wording::quoted;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Remedy};
 
 hazard!(
     KEEPS_UNREADY_INSTANCE = "keeps-unready-instance",
@@ -43,13 +43,11 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
                 subject.title()
             );
             let help = "Wait until it is ready, or remove the unready pod instead: `podplan suggest --remove POD` writes that change.";
-            found.push(subject.hazard(
-                Code::KEEPS_UNREADY_INSTANCE,
-                Direction::In,
-                message,
-                help,
-                &unready_kept,
-            ));
+            found.push(
+                subject
+                    .hazard(Code::KEEPS_UNREADY_INSTANCE, Direction::In, message, help, &unready_kept)
+                    .with_remedy(Remedy::RemoveUnready),
+            );
         }
     }
 }

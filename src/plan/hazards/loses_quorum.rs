@@ -1,7 +1,7 @@
 use super::Assessment;
 use crate::api::Direction;
 use crate::diagnostic::wording::counted;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Remedy};
 use crate::plan::effect::majority;
 
 hazard!(
@@ -48,6 +48,10 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
             ..=0 => "Add a member first, or be sure that the engine takes the leaving member out of its quorum.".to_owned(),
             spare => format!("Remove at most {spare} at a time, and let each step finish before the next."),
         };
-        found.push(subject.hazard(Code::LOSES_QUORUM, Direction::In, message, &help, &going));
+        let remedy =
+            (vote.ready_today <= needed && vote.ready_today < vote.today).then_some(Remedy::RemoveUnready);
+        found.push(
+            subject.hazard(Code::LOSES_QUORUM, Direction::In, message, &help, &going).with_remedy(remedy),
+        );
     }
 }

@@ -1,7 +1,7 @@
 use super::{Assessment, Cause, Names, Subject};
 use crate::api::{Direction, Kind};
 use crate::diagnostic::wording::quoted;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Remedy};
 use crate::instances::Layout;
 use crate::plan::effect::Stall;
 
@@ -48,6 +48,7 @@ fn awaits_named_pods(subject: &Subject) -> Option<Stall> {
         );
         Stall::new(Direction::Out, message, "Bring the lower ordinals online too, and give `replicaChanges`.")
             .of(missing)
+            .with_remedy(Remedy::Restore)
     })
 }
 
@@ -155,5 +156,5 @@ fn awaits_other_pods(subject: &Subject) -> Option<Stall> {
         subject.title()
     );
     let help = "Make the change by editing the Cluster: `podplan suggest --as patch` writes the edit.";
-    Some(Stall::new(direction, message, help).of(awaited))
+    Some(Stall::new(direction, message, help).of(awaited).with_remedy(Remedy::EditCluster))
 }

@@ -158,7 +158,9 @@ impl<'a> Subject<'a> {
     }
 
     pub fn stall(&self, code: Code, stall: &Stall) -> Diagnostic {
-        let found = self.hazard(code, stall.direction, stall.message.clone(), &stall.help, &stall.pods);
+        let found = self
+            .hazard(code, stall.direction, stall.message.clone(), &stall.help, &stall.pods)
+            .with_remedy(stall.remedy);
         self.point_at(found, |difference| stall.refusal.is_some() && difference.bearing == Bearing::Claims)
     }
 

@@ -38,6 +38,50 @@ pub struct ComponentMap {
     pub counts: Counts,
     /// One for a component; a sharding's shards. Empty if its pods cannot be named.
     pub workloads: Vec<WorkloadMap>,
+    /// The CPU that a pod requests after the change, unless its template says otherwise.
+    #[cfg_attr(feature = "wasm", tsify(type = "string"))]
+    pub cpu: Quantity,
+    /// Its memory, likewise.
+    #[cfg_attr(feature = "wasm", tsify(type = "string"))]
+    pub memory: Quantity,
+    /// Its claim templates, likewise.
+    pub storage: Vec<Storage>,
+    /// The shards that are listed offline after the change.
+    pub offline_shards: Vec<String>,
+    /// If pods restart, how many serve meanwhile. For a sharding, in the shard that fares worst.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub serving: Option<Serving>,
+}
+
+/// A claim template.
+#[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Storage {
+    /// Its name.
+    pub name: String,
+    /// Its size, if known.
+    #[cfg_attr(feature = "wasm", tsify(type = "string | null"))]
+    pub size: Option<Quantity>,
+}
+
+/// The pods that serve at each stage of a change.
+#[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Serving {
+    /// Before it.
+    pub before: i64,
+    /// While pods come and go.
+    pub scaling: i64,
+    /// During each wave of the rollout.
+    pub waves: Vec<i64>,
+    /// After it.
+    pub after: i64,
 }
 
 /// The pods of a component, of a shard, or of several alike shards whose names are not known.
@@ -79,6 +123,8 @@ pub struct GroupMap {
     pub runs: Vec<Run>,
     /// The claims that each pod has.
     pub disks: Vec<Disk>,
+    /// Kept pods that the spec has and the input lacks, though it holds other Pods of this workload.
+    pub missing: Vec<Run>,
 }
 
 /// Consecutive ordinals with one fate.
@@ -107,9 +153,27 @@ pub struct Disk {
     pub name: String,
     /// A claim's name is this followed by its pod's ordinal.
     pub prefix: String,
-    /// Its size, if known.
+    /// The template's size, if known.
     #[cfg_attr(feature = "wasm", tsify(type = "string | null"))]
     pub size: Option<Quantity>,
+    /// The claims that have another size before the change. The first that holds an ordinal counts.
+    pub existing: Vec<ExistingClaims>,
+}
+
+/// The claims of consecutive ordinals that have one size.
+#[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ExistingClaims {
+    /// The lowest ordinal.
+    pub first: i64,
+    /// The highest.
+    pub last: i64,
+    /// What each requests.
+    #[cfg_attr(feature = "wasm", tsify(type = "string"))]
+    pub size: Quantity,
 }
 
 /// A pod's role and readiness.

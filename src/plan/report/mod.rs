@@ -29,11 +29,19 @@ pub struct Report {
     /// With `podMap`, every Cluster before any change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub present: Option<Vec<ClusterMap>>,
+    /// With `podMap`, the sum over the accepted plans.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub totals: Option<Totals>,
 }
 
 impl Report {
     /// The version of the format that this release writes.
     pub const VERSION: u32 = 1;
+
+    pub(crate) fn sum_up(&mut self) {
+        let totals = self.totals.insert(Totals::default());
+        self.plans.iter().filter(|plan| plan.ok).for_each(|plan| totals.add(&plan.totals));
+    }
 
     /// Every diagnostic: the report's own, then each plan's.
     pub fn all_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
@@ -111,6 +119,9 @@ pub struct Plan {
     /// With `podMap`, every pod of the Cluster and what becomes of it; absent if refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub map: Option<ClusterMap>,
+    /// With `podMap`, the Cluster as a refused change finds and leaves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchanged_map: Option<ClusterMap>,
     /// With `podMap`, the same change as a merge patch of the Cluster, in YAML; absent if refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
@@ -120,7 +131,7 @@ pub struct Plan {
     /// Whether KubeBlocks would not carry it out, as against a policy denying it.
     #[serde(skip)]
     pub(crate) is_refused: bool,
-    /// With `keeps_wanted`, the Cluster that a change other than a scale or a deletion asks for.
+    /// With `keeps_wanted`, the Cluster that a change other than a deletion asks for.
     #[serde(skip)]
     pub(crate) wanted: Option<serde_json::Value>,
     /// At admission, the refusals that time may lift, which the plan has gone past.

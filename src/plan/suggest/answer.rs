@@ -3,10 +3,11 @@
 use serde_json::Value;
 
 use super::subject::choose_component;
-use super::{Form, Goal, Ground, Step, scales, sizes, target, unreachable};
+use super::{Form, Goal, Ground, Step, draft, scales, sizes, switchover, target, unreachable};
 use crate::api::{Cluster, Component, OpsRequest};
 use crate::diagnostic::wording::listed;
 use crate::diagnostic::{Code, Diagnostic, Policy};
+use crate::input::to_yaml;
 use crate::plan::assess::Accepted;
 use crate::plan::context::{Refusal, errors_in};
 use crate::plan::operations::edit;
@@ -27,12 +28,23 @@ pub(super) struct Answer {
 pub(super) fn reach(ground: &Ground, goals: &[Goal]) -> Result<Answer, Refusal> {
     let mut edited = patch::manifest(ground.object);
     let (mut wishes, mut resources, mut disks) = (Vec::new(), Vec::new(), Vec::new());
-    for goal in goals {
+    for goal in goals.iter().filter(|goal| goal.scales()) {
         let component = choose_component(ground.cluster, goal)?;
-        if goal.scales() {
-            let draft = draft(ground, component);
-            wishes
-                .push(ground.planning(|context| target::edit(context, component, goal, draft, &mut edited))?);
+        let lender = lender(ground, component);
+        wishes.push(ground.planning(|context| target::edit(context, component, goal, lender, &mut edited))?);
+    }
+    let drafted = ground
+        .drafted_cluster()
+        .map(|drafted| (Cluster::read(&drafted, None), std::mem::replace(&mut edited, drafted)));
+    let (written, mut scaled) = drafted.unzip();
+    for goal in goals {
+        let present = choose_component(ground.cluster, goal)?;
+        let component = written.as_ref().map_or(Ok(present), |written| choose_component(written, goal))?;
+        if let Some(scaled) = scaled.as_mut().filter(|_| goal.scales()) {
+            draft::take_counts((&mut edited, component), (scaled, present), ground.object);
+            if goal.keep_disks {
+                keep_retention(present, component, &mut edited)?;
+            }
         }
         resources.extend(sizes::set_resources(component, goal, &mut edited)?);
         disks.extend(sizes::set_storage(component, goal, &mut edited)?);
@@ -46,11 +58,40 @@ pub(super) fn reach(ground: &Ground, goals: &[Goal]) -> Result<Answer, Refusal> 
         (true, true, _) => sizes::find(ground, ("VolumeExpansion", "expand"), disks, &plan),
         _ => Err("a request changes either counts, or CPU and memory, or disks".to_owned()),
     };
+    // A request of another type than the draft, or one that clashes with the rest of it, does less.
+    let request = request.and_then(|(text, own)| {
+        let is_whole = own.ok && own.totals == plan.totals && has_type_of_draft(ground, &own);
+        if is_whole || ground.scene.draft.is_none() {
+            return Ok((text, own));
+        }
+        let refusal = errors_in(&own.diagnostics).into_iter().next();
+        Err(refusal
+            .map_or_else(|| "one request does not hold all of these changes".into(), |error| error.message))
+    });
     Ok(Answer { request, edit: Some((edited, plan)), result })
 }
 
+/// Whether a request has the type of the draft. A switchover changes no field, so none is lost with it.
+fn has_type_of_draft(ground: &Ground, request: &Plan) -> bool {
+    [request.request_type.as_deref().unwrap_or_default(), switchover::TYPE]
+        .iter()
+        .any(|kind| ground.draft_of_type(kind).is_some())
+}
+
+/// A drafted edit must not undo the step that has retained the disks.
+fn keep_retention(present: &Component, written: &Component, edited: &mut Value) -> Result<(), Refusal> {
+    for (key, is_set) in
+        [("whenScaled", present.retains_when_scaled), ("whenDeleted", present.retains_when_deleted)]
+    {
+        if is_set {
+            sizes::retain(written, edited, key)?;
+        }
+    }
+    Ok(())
+}
+
 /// An unsent request in the input, from which new templates take their other fields.
-fn draft<'a>(ground: &Ground<'a>, component: &Component) -> &'a Value {
+fn lender<'a>(ground: &Ground<'a>, component: &Component) -> &'a Value {
     let is_draft = |request: &&OpsRequest| {
         request.phase.is_none()
             && ground.is_near(&request.meta)
@@ -96,10 +137,13 @@ impl Answer {
     /// The step in that form, or else in the other; a note if a request was wanted; and what it leads to.
     pub fn into_step(
         self,
+        goal: &Goal,
         form: Form,
         title: String,
     ) -> Result<(Step, Option<Diagnostic>, Accepted), Refusal> {
-        let as_patch = self.patch().zip(self.edit.map(|(_, plan)| plan));
+        let text =
+            if goal.amend { self.edit.as_ref().map(|(edited, _)| to_yaml(edited)) } else { self.patch() };
+        let as_patch = text.zip(self.edit.map(|(_, plan)| plan));
         let (form, (text, plan), reason) = match (self.request, as_patch) {
             (_, Some(patch)) if form == Form::Patch => (Form::Patch, patch, None),
             (Ok(request), _) => (Form::Request, request, None),

@@ -88,6 +88,10 @@ pub struct Goal {
     pub name: Option<String>,
     /// An unsent request in the input whose place the answer takes, so that its name is free.
     pub supersedes: Option<String>,
+    /// Answer with the input's first unsent change to this Cluster, altered only in what the goals concern.
+    /// Counts and names still start from the present state. An edit is then a whole Cluster, and
+    /// only `keepDisks` and `switchover` add steps.
+    pub amend: bool,
     /// The release of KubeBlocks that has to carry it out, such as `1.0`, `0.9.5` or `main`.
     #[cfg_attr(feature = "wasm", tsify(type = "string"))]
     pub release: Option<Release>,

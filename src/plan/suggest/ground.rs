@@ -12,7 +12,7 @@ use crate::plan::budget::Budget;
 use crate::plan::context::{Context, Refusal, World};
 use crate::plan::effect::{Transition, Workload, workloads};
 use crate::plan::operations::turn::Ahead;
-use crate::plan::standing::{Present, Standing};
+use crate::plan::standing::{Change, Present, Standing};
 
 /// What is the same for every step.
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub(super) struct Scene<'a> {
     pub present: &'a Present<'a>,
     /// The first goal, which says how the answer is written.
     pub goal: &'a Goal,
+    /// The change that it amends.
+    pub draft: Option<Change<'a>>,
 }
 
 pub(super) struct Ground<'a> {

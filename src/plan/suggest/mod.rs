@@ -6,6 +6,7 @@
 
 mod answer;
 mod caveats;
+mod draft;
 mod goal;
 mod ground;
 mod node;
@@ -23,7 +24,7 @@ pub use goal::{Form, Goal, Step, Successor, Suggestion};
 use ground::{Ground, Scene};
 
 use super::context::Refusal;
-use super::standing::Present;
+use super::standing::{Change, Present};
 use super::{Options, Report};
 use crate::diagnostic::{Code, Diagnostic, Policy};
 use crate::input::{Input, to_yaml};
@@ -69,9 +70,18 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     let first = goals.first().ok_or_else(|| invalid("there is no goal".into(), "Give at least one."))?;
     first.name.as_deref().map_or(Ok(()), requests::check_name)?;
     let options = Options { release: first.release.or(first.planning.release), ..first.planning.clone() };
-    let (present, changes) = Present::sort_out(input, &options);
+    let (present, mut changes) = Present::sort_out(input, &options);
     let now = subject::choose_cluster(&present, first)?;
-    let scene = Scene { input, options: &options, present: &present, goal: first };
+    let is_draft = |change: &Change| {
+        let (name, namespace) = change.cluster();
+        matches!(change, Change::Request(_) | Change::Edit(_))
+            && name == now.first.meta.name
+            && now.first.meta.can_be_in(namespace)
+    };
+    let draft = changes.iter().position(is_draft).filter(|_| first.amend).map(|index| changes.remove(index));
+    let stays_an_edit = matches!(draft, Some(Change::Edit(_))) && goals.iter().any(Goal::edits);
+    let first = &Goal { form: if stays_an_edit { Form::Patch } else { first.form }, ..first.clone() };
+    let scene = Scene { input, options: &options, present: &present, goal: first, draft };
     let start = scene.start(now, first.form);
     let ground = scene.ground(now, &start, &[]);
 
@@ -83,7 +93,7 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
         suggestion.request = whole.request.as_ref().ok().map(|(text, _)| text.clone());
         suggestion.patch = whole.patch();
         suggestion.edited_cluster = whole.edit.as_ref().map(|(edited, _)| to_yaml(edited));
-        let (step, note, _) = whole.into_step(first.form, "Make the change".into())?;
+        let (step, note, _) = whole.into_step(first, first.form, "Make the change".into())?;
         suggestion.plan = Some(step.plan.clone());
         if route.is_none() {
             suggestion.steps.push(step);
@@ -103,6 +113,9 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     }
     suggestion.text = steps::text(&suggestion.steps);
     node::remind(goals, suggestion);
+    if !edits.is_empty() {
+        suggestion.diagnostics.extend(ground.dropped_from_draft(&suggestion.steps));
+    }
     caveats::of_answer(&ground, suggestion);
     caveats::of_changes(&ground, &changes, first, suggestion);
     Ok(())

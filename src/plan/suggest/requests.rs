@@ -46,7 +46,12 @@ pub(super) fn obstacle<'p>(plan: &'p Plan, edit: &Plan) -> Option<&'p Diagnostic
 
 /// The YAML of a request that has been tried out, and its plan if it were sent now.
 pub(super) fn write(ground: &Ground, kind: &str, action: &str, entries: Vec<Value>) -> (String, Plan) {
-    let object = object(ground, kind, &free_name(ground, action), entries);
+    let mut object = object(ground, kind, &free_name(ground, action), entries);
+    if let Some(draft) = ground.draft_of_type(kind) {
+        let entries = object["spec"][list_key(kind)].take();
+        object = draft.clone();
+        object["spec"][list_key(kind)] = entries;
+    }
     let (plan, _) = plan_with(ground, &object, |request| {
         request::plan(ground.scene.world(&Default::default()), ground.scene.input, ground.now, request)
     });
@@ -82,11 +87,17 @@ fn free_name(ground: &Ground, action: &str) -> String {
     free.unwrap_or(name)
 }
 
+/// The field that holds the entries of a request of that type.
+pub(super) fn list_key(kind: &str) -> String {
+    let (first, rest) = kind.split_at_checked(1).unwrap_or_default();
+    first.to_ascii_lowercase() + rest
+}
+
 pub(super) fn object(ground: &Ground, kind: &str, name: &str, entries: Vec<Value>) -> Value {
     let rules = ground.start.release.name.rules();
     let group = if rules.serves_old_api { "apps" } else { "operations" };
     let cluster_key = if rules.has_sides { "clusterName" } else { "clusterRef" };
-    let list = kind[..1].to_ascii_lowercase() + &kind[1..];
+    let list = list_key(kind);
     let mut request = json!({
         "apiVersion": format!("{group}.kubeblocks.io/v1alpha1"),
         "kind": "OpsRequest",
@@ -99,7 +110,7 @@ pub(super) fn object(ground: &Ground, kind: &str, name: &str, entries: Vec<Value
     request
 }
 
-fn plan_alone(ground: &Ground, object: &Value) -> (Plan, Option<Accepted>) {
+pub(super) fn plan_alone(ground: &Ground, object: &Value) -> (Plan, Option<Accepted>) {
     plan_with(ground, object, |request| {
         ground.planning(|context| Planned::of(context, request::plan_alone(context, request)))
     })

@@ -27,7 +27,7 @@ pub(super) fn find(
             }
         }
     });
-    let entries = entries.collect::<Result<Vec<_>, _>>()?;
+    let entries = ground.with_drafted_entries(OpsRequest::SCALING, entries.collect::<Result<_, _>>()?);
     let has = |key: &str| entries.iter().any(|entry| entry.get(key).is_some());
     let action = match (has("scaleIn"), has("scaleOut")) {
         (true, false) => "scale-in",

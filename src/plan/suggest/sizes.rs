@@ -90,6 +90,7 @@ pub(super) fn find(
     entries: Vec<Value>,
     edit: &Plan,
 ) -> Result<(String, Plan), String> {
+    let entries = ground.with_drafted_entries(kind, entries);
     if entries.iter().any(|entry| !entry["claims"].is_null()) {
         return Err("a request would drop `resources.claims`".to_owned());
     }
@@ -103,12 +104,14 @@ pub(super) fn find(
     Ok(requests::write(ground, kind, action, entries))
 }
 
+/// Sets `whenScaled` or `whenDeleted` to `Retain`.
+pub(super) fn retain(component: &Component, cluster: &mut Value, when: &str) -> Result<(), Refusal> {
+    *field(own_field(component, cluster, "persistentVolumeClaimRetentionPolicy")?, &[when]) = "Retain".into();
+    Ok(())
+}
+
 /// A field of the component's spec, or of the sharding's template, to write to.
-pub(super) fn own_field<'c>(
-    component: &Component,
-    cluster: &'c mut Value,
-    key: &str,
-) -> Result<&'c mut Value, Refusal> {
+fn own_field<'c>(component: &Component, cluster: &'c mut Value, key: &str) -> Result<&'c mut Value, Refusal> {
     let spec = component_spec_mut(cluster, &component.name).ok_or_else(|| {
         let message =
             format!("{} comes from the topology, and the Cluster has no entry for it", component.title());

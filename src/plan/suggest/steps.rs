@@ -7,7 +7,6 @@ use super::answer::{self, Answer};
 use super::subject::choose_component;
 use super::{Form, Goal, Ground, Scene, Step, invalid, sizes, switchover, unreachable};
 use crate::api::Cluster;
-use crate::api::object::field;
 use crate::diagnostic::wording::{listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::to_yaml_comment;
@@ -48,6 +47,7 @@ pub(super) fn find<'a>(
     }
     // Whatever reads a patch takes one document, so a patch has steps only if the goal is of no use without.
     let may_split = !one_step
+        && !scene.goal.amend
         && (form == Form::Request || retains || switches || goals.iter().any(|goal| goal.node.is_some()));
     let is_mixed =
         form == Form::Request && parts(goals).iter().filter(|(_, goals)| !goals.is_empty()).count() > 1;
@@ -67,7 +67,11 @@ pub(super) fn find<'a>(
         if walk.route.steps.is_empty() && !is_mixed {
             return Ok(());
         }
-        let [(title, mut scales), resources, disks] = parts(goals);
+        let [(title, mut scales), mut resources, mut disks] = parts(goals);
+        if scene.goal.amend {
+            scales = goals.iter().filter(|goal| goal.edits()).cloned().collect();
+            (resources.1, disks.1) = Default::default();
+        }
         scales.retain(|goal| added.iter().all(|aim| aim.goal.component != goal.component));
         walk.reach(title.into(), &scales)?;
         walk.remove(&added, at_once.diagnostics.iter().any(|found| found.code == Code::LOSES_QUORUM))?;
@@ -197,9 +201,7 @@ fn retain(ground: &Ground, aims: &[Aim]) -> Result<Answer, Refusal> {
                     "Back the data up first, or set the volumes' reclaim policy to `Retain`.",
                 ));
             } else if is_needed {
-                let policy =
-                    sizes::own_field(component, &mut edited, "persistentVolumeClaimRetentionPolicy")?;
-                *field(policy, &[key]) = "Retain".into();
+                sizes::retain(component, &mut edited, key)?;
             }
         }
     }
@@ -232,7 +234,7 @@ impl Walk<'_> {
         if answer.edit.as_ref().is_some_and(|(_, plan)| plan.changed.is_empty()) {
             return Ok(());
         }
-        let (step, note, result) = answer.into_step(form, title)?;
+        let (step, note, result) = answer.into_step(self.scene.goal, form, title)?;
         start.advance(result, &step.plan.components, &serde_json::Value::Null);
         self.standing = start;
         self.route.steps.push(step);

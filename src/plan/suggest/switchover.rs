@@ -13,7 +13,7 @@ use crate::plan::effect::Workload;
 use crate::validate::scaling::pod_hint;
 use crate::validate::schema::store;
 
-const TYPE: &str = "Switchover";
+pub(super) const TYPE: &str = "Switchover";
 const NEEDS_PODS: &str = "Add its Pods or its InstanceSet to the input, or use `--live`.";
 
 /// The role of one workload changing hands.
