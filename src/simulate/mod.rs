@@ -1,6 +1,7 @@
 //! Runs the controller's state machine against a cluster in memory, with virtual time.
 
 mod model;
+mod outcome;
 mod planned;
 mod recorder;
 mod run;
@@ -12,7 +13,8 @@ mod workload;
 use serde_json::Value;
 
 pub use timeline::{
-    Actor, PodState, PodUpdate, RequestState, SimulateOptions, Simulation, TimelineEvent, TimelineStep,
+    Actor, CancelResult, Controller, Ending, PodState, PodUpdate, RequestState, SimulateOptions, Simulation,
+    TimelineEvent, TimelineStep, UnnamedPod,
 };
 // For the crash tests, which take the same store and model through faults. Not a stable interface.
 #[doc(hidden)]
@@ -57,7 +59,12 @@ pub fn simulate(input: &Input, options: &SimulateOptions) -> Simulation {
     let mut settings = Settings::new(Mode::Exclusive);
     (settings.deny, settings.allow) = (options.deny.clone(), options.allow.clone());
     let planning = Options {
-        deny: settings.denied(),
+        deny: if options.controller == Some(Controller::KubeBlocks) {
+            options.deny.clone()
+        } else {
+            settings.denied()
+        },
+        pod_map: options.pod_map,
         allow: options.allow.clone(),
         release: options.release,
         features: options.features.clone(),
@@ -68,7 +75,8 @@ pub fn simulate(input: &Input, options: &SimulateOptions) -> Simulation {
         ..Options::default()
     };
     let report = plan(input, &planning);
-    let mut simulation = Simulation { version: 1, diagnostics: report.diagnostics, ..Simulation::default() };
+    let mut simulation =
+        Simulation { version: 1, diagnostics: report.diagnostics.clone(), ..Simulation::default() };
     if input
         .objects()
         .requests()
@@ -91,7 +99,10 @@ pub fn simulate(input: &Input, options: &SimulateOptions) -> Simulation {
     let outcome =
         if report.plans.len() > MAX_CHANGES { Err(TooLarge) } else { director.play_all(&report.plans) };
     let mut simulation = director.simulation;
-    if outcome.is_err() {
+    simulation.controllers_differ = report.plans.iter().any(planned::depends_on_controller);
+    if let Ok(cancelled) = outcome {
+        simulation.outcome = outcome::of((input, &planning, options), &report, &mut simulation, cancelled);
+    } else {
         (simulation.timeline, simulation.requests) = (Vec::new(), Vec::new());
         let message = format!(
             "the simulation would pass one of its limits: {MAX_CHANGES} changes, {MAX_PODS} pods in the components \
@@ -105,7 +116,9 @@ pub fn simulate(input: &Input, options: &SimulateOptions) -> Simulation {
         "Aborted" => report.plans.iter().all(|plan| !plan.aborts.contains(&request.name)),
         _ => true,
     };
-    simulation.ok = !has_errors(&simulation.diagnostics) && !simulation.requests.iter().any(went_wrong);
+    simulation.ok = !has_errors(&simulation.diagnostics)
+        && simulation.ending != Ending::Waiting
+        && !simulation.requests.iter().any(went_wrong);
     simulation.plans = report.plans;
     simulation
 }
@@ -138,15 +151,17 @@ struct Director<'i> {
 }
 
 impl<'i> Director<'i> {
-    fn play_all(&mut self, plans: &'i [Plan]) -> Result<(), TooLarge> {
+    /// Gives the index of the plan whose scale was cancelled, if one was.
+    fn play_all(&mut self, plans: &'i [Plan]) -> Result<Option<u32>, TooLarge> {
         let mut extras = Extras {
             cancel_at: self.options.cancel_at,
             second: self.second.map(|(_, object)| object),
             second_at: self.options.second_at,
             work: 0,
+            cancelled: None,
         };
         let objects = self.input.objects();
-        let mut left: Vec<&Plan> = plans.iter().collect();
+        let mut left: Vec<(u32, &Plan)> = (0..).zip(plans).collect();
         for cluster in objects.clusters() {
             if plans
                 .iter()
@@ -155,27 +170,53 @@ impl<'i> Director<'i> {
                 continue;
             }
             let namespace = cluster.meta.namespace.as_deref();
-            let is_ours = |plan: &mut &Plan| {
+            let is_ours = |(_, plan): &mut (u32, &Plan)| {
                 plan.cluster == cluster.meta.name
                     && crate::api::can_share_namespace(plan.namespace.as_deref(), namespace)
             };
-            let ours: Vec<&Plan> = left.extract_if(.., is_ours).collect();
+            let ours: Vec<_> = left.extract_if(.., is_ours).collect();
             if !ours.is_empty() || !objects.requests_under_way(&cluster.meta.name, namespace).is_empty() {
                 extras.work += self.input.documents().len();
                 self.play(cluster, &ours, &mut extras)?;
             }
         }
         self.report_unused(&extras);
-        Ok(())
+        Ok(self.conclude(extras.cancelled))
+    }
+
+    fn conclude(&mut self, cancelled: Option<(String, Option<u32>)>) -> Option<u32> {
+        let Simulation { timeline, requests, ending, cancel, .. } = &mut self.simulation;
+        let (name, change) = cancelled.unwrap_or_default();
+        let gave_way = |request: &RequestState| request.name == name && request.phase.starts_with("Cancel");
+        let is_accepted = timeline.iter().flat_map(|step| &step.requests).any(gave_way);
+        let is_declined = timeline
+            .iter()
+            .flat_map(|step| &step.events)
+            .any(|event| event.reason.starts_with("CancelAction"));
+        *cancel = self.options.cancel_at.map(|_| match (is_accepted, is_declined) {
+            (true, _) => CancelResult::Accepted,
+            (_, true) => CancelResult::Declined,
+            _ => CancelResult::TooLate,
+        });
+        let has_phase = |phase: &str| requests.iter().any(|request| request.phase == phase);
+        let has_crash = timeline.iter().flat_map(|step| &step.pods).any(|pod| pod.state == PodState::Failed);
+        *ending = match *ending {
+            Ending::Waiting => Ending::Waiting,
+            _ if has_phase("Failed") || (has_crash && !is_accepted) => Ending::Failed,
+            _ if has_phase("Cancelled") => Ending::Cancelled,
+            _ => Ending::Finished,
+        };
+        change.filter(|_| is_accepted)
     }
 
     fn play(
         &mut self,
         cluster: &Cluster,
-        plans: &[&'i Plan],
+        numbered: &[(u32, &'i Plan)],
         extras: &mut Extras<'i>,
     ) -> Result<(), TooLarge> {
-        let input = self.input;
+        let (input, first_step) = (self.input, self.simulation.timeline.len());
+        let plans: Vec<&Plan> = numbered.iter().map(|(_, plan)| *plan).collect();
         let namespace =
             cluster.meta.namespace.as_deref().or(plans.iter().find_map(|plan| plan.namespace.as_deref()));
         let mut stage = Stage::new(input, cluster, namespace.unwrap_or("default"));
@@ -183,7 +224,7 @@ impl<'i> Director<'i> {
             self.second.map(|(request, _)| request).filter(|request| request.cluster == cluster.meta.name);
         let mut requests: Vec<&OpsRequest> = stage.under_way.iter().copied().chain(second).collect();
         let mut components = Vec::new();
-        for plan in plans {
+        for plan in &plans {
             components.extend(plan.components.iter().map(|component| component.name.clone()));
             requests.extend(
                 input.objects().requests().iter().find(|request| request.meta.document == plan.document),
@@ -225,8 +266,17 @@ impl<'i> Director<'i> {
             takes_second,
             problem: None,
             omissions: Vec::new(),
+            controller: self.options.controller,
+            hangs: false,
+            submitted: None,
         };
-        run.play(plans)?;
+        run.play(numbered)?;
+        for pod in run.recorder.timeline[first_step..].iter_mut().flat_map(|step| &mut step.pods) {
+            pod.drawn_as = run.model.drawn_as(pod);
+        }
+        if run.hangs || run.recorder.unfinished().next().is_some() {
+            self.simulation.ending = Ending::Waiting;
+        }
         self.simulation.diagnostics.append(&mut run.omissions);
         for request in run.recorder.unfinished() {
             let why = run.problem.as_ref().unwrap_or(&request.message);

@@ -7,12 +7,12 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::workload::ModelWorkload;
-use super::{PodState, Store};
+use super::{PodState, PodUpdate, Store, UnnamedPod};
 use crate::api::object::{field, is_being_deleted, items, label, stamp, text};
 use crate::api::{self, Cluster, Component, InstanceSet, OpsRequest, Shard, WorkloadSpec, keys};
 use crate::diagnostic::wording::counted;
-use crate::instances::{Assignment, Layout, shard_sets};
-use crate::plan::PodRestart;
+use crate::instances::{Assignment, Layout, shard_sets, unnamed_shard};
+use crate::plan::{Fate, PodRestart};
 use crate::progress::pod_names;
 use crate::reconcile::{Key, Observed, Resource};
 use crate::status::aggregate_phase;
@@ -52,6 +52,8 @@ pub struct Model {
     is_active: bool,
     first_generation: Value,
     shards_made: u32,
+    /// The shards whose names are made up, and whether each was there at the start.
+    made_up: IndexMap<String, bool>,
 }
 
 /// One workload that should exist, or with no spec, should go.
@@ -77,6 +79,7 @@ impl Model {
             workloads: IndexMap::new(),
             is_active: is_under_way || matches!(initial.phase.as_deref(), Some("Creating" | "Updating")),
             shards_made: 0,
+            made_up: IndexMap::new(),
         };
         let mut room = MAX_PODS;
         for component in components.iter().filter_map(|name| initial.component(name)) {
@@ -102,6 +105,19 @@ impl Model {
 
     pub(super) fn has_pod(&self, name: &str) -> bool {
         self.workloads.values().any(|workload| workload.pods.contains_key(name))
+    }
+
+    /// Where the pod map has a pod whose name is made up. Ask at the end, when its shard's fate is known.
+    pub(super) fn drawn_as(&self, pod: &PodUpdate) -> Option<UnnamedPod> {
+        let sharding = [&self.cluster.name, "-", &pod.component].concat();
+        let end = sharding.len() + 1 + pod.name.get(sharding.len() + 1..)?.find('-')?;
+        let (name, rest) = pod.name.split_at(end);
+        let shard = match self.made_up.get(name)? {
+            false => Fate::Created,
+            true if self.workloads.contains_key(name) => Fate::Kept,
+            true => Fate::Deleted,
+        };
+        Some(UnnamedPod { name: unnamed_shard(&sharding) + rest, shard })
     }
 
     /// Has a pod restart in its wave, once the pods that come and go have done so. False if there is no such pod.
@@ -238,6 +254,7 @@ impl Model {
                     shard["metadata"]["creationTimestamp"] = "1970-01-01T00:00:00Z".into();
                 }
                 store.create(key.clone(), shard);
+                self.made_up.insert(key.name.clone(), is_initial);
                 return key.name;
             }
         }

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
+use super::Controller;
 use super::model::Model;
 use crate::api::{Cluster, OpsRequest};
 use crate::diagnostic::wording::{counted, joined, quoted};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Remedy};
 use crate::plan::{ChangeKind, Counts, Plan};
 
 /// Whether podplan's controller carries it out.
@@ -17,6 +18,26 @@ fn warns_of(plan: &Plan, code: Code) -> bool {
     plan.diagnostics.iter().any(|found| found.code == code)
 }
 
+/// Whether it is a scale that KubeBlocks gets wrong, or that podplan's controller refuses.
+pub(super) fn depends_on_controller(plan: &Plan) -> bool {
+    let codes = [Code::MAY_NEVER_FINISH, Code::PHANTOM_INSTANCE, Code::OVERLAPS_RUNNING_REQUEST];
+    is_scale(plan) && codes.into_iter().any(|code| warns_of(plan, code))
+}
+
+/// Whether only KubeBlocks' request waits, for other pods than those that come and go.
+pub(super) fn is_fault_of_request(found: &Diagnostic) -> bool {
+    found.code == Code::MAY_NEVER_FINISH
+        && matches!(found.remedy, Some(Remedy::EditCluster | Remedy::Restore))
+}
+
+/// What keeps a change from ending under that controller. What holds the pods up comes first.
+pub(super) fn hang(plan: &Plan, controller: Controller) -> Option<&Diagnostic> {
+    let stalls = || plan.diagnostics.iter().filter(|found| found.code == Code::MAY_NEVER_FINISH);
+    // A misled request that awaits no pod ends early instead.
+    let of_request = || stalls().find(|found| controller == Controller::KubeBlocks && !found.pods.is_empty());
+    stalls().find(|found| !is_fault_of_request(found)).or_else(of_request).filter(|_| plan.ok)
+}
+
 /// Whether nothing is known of its effect, so that later plans do not build on it.
 pub(super) fn is_unjudged(plan: &Plan) -> bool {
     plan.kind == ChangeKind::Request && plan.components.is_empty() && warns_of(plan, Code::UNJUDGED_CHANGE)
@@ -24,9 +45,7 @@ pub(super) fn is_unjudged(plan: &Plan) -> bool {
 
 /// Why playing the plan on the simulated Cluster would show something false, if it would.
 pub(super) fn obstacle(plan: &Plan, cluster: &Value, model: &Model) -> Option<&'static str> {
-    if warns_of(plan, Code::MAY_NEVER_FINISH) {
-        Some("it may never finish")
-    } else if !plan.aborts.is_empty() {
+    if !plan.aborts.is_empty() {
         Some("it aborts a request that is under way")
     } else if plan.kind == ChangeKind::Request && !starts_from(plan, cluster) {
         Some("the Cluster no longer has the counts that its plan starts from")

@@ -15,7 +15,9 @@ use crate::reconcile::{Change, Event, Key, Observed, Resource, Write};
 
 /// The timeline of one Cluster.
 pub(super) struct Recorder<'t> {
-    timeline: &'t mut Vec<TimelineStep>,
+    pub timeline: &'t mut Vec<TimelineStep>,
+    /// The index of the plan that is being played.
+    pub change: Option<u32>,
     cluster: Key,
     start: Timestamp,
     /// The seconds that other Clusters' timelines took.
@@ -33,8 +35,15 @@ impl<'t> Recorder<'t> {
         pods: impl Iterator<Item = (&'p str, PodState)>,
     ) -> Self {
         let offset = timeline.last().map_or(0, |last| last.time);
-        let mut recorder =
-            Self { timeline, cluster, start, offset, requests: Vec::new(), pods: IndexMap::new() };
+        let mut recorder = Self {
+            timeline,
+            change: None,
+            cluster,
+            start,
+            offset,
+            requests: Vec::new(),
+            pods: IndexMap::new(),
+        };
         for (pod, state) in pods {
             recorder.pods.insert(pod.to_owned(), (state, ""));
         }
@@ -83,7 +92,7 @@ impl<'t> Recorder<'t> {
         for (name, component, state) in tick.pods {
             let known = self.pods.entry(name.clone()).or_insert((state, ""));
             known.0 = state;
-            changes.push(PodUpdate { name, component, state, progress: known.1.to_owned() });
+            changes.push(PodUpdate { name, component, state, progress: known.1.to_owned(), drawn_as: None });
         }
         self.record(store, Actor::Workload, sentences.join(" "), changes, &[]);
     }
@@ -127,6 +136,7 @@ impl<'t> Recorder<'t> {
                         component,
                         state: *state,
                         progress: (*progress).to_owned(),
+                        drawn_as: None,
                     });
                 }
             }
@@ -174,6 +184,8 @@ impl<'t> Recorder<'t> {
             requests: self.requests.clone(),
             pods,
             events: events.iter().map(event).collect(),
+            change: self.change,
+            can_cancel: false,
         });
     }
 }

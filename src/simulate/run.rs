@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::model::{Model, TooLarge};
 use super::recorder::Recorder;
 use super::stage::Stage;
-use super::{PodState, planned};
+use super::{Controller, PodState, planned};
 use crate::api::object::later;
 use crate::diagnostic::Diagnostic;
 use crate::plan::{ChangeKind, Plan};
@@ -31,6 +31,8 @@ pub(super) struct Extras<'i> {
     pub second: Option<&'i Value>,
     pub second_at: Option<u32>,
     pub work: usize,
+    /// The request that was asked to cancel, and the index of its plan if it has one.
+    pub cancelled: Option<(String, Option<u32>)>,
 }
 
 pub(super) struct Run<'r, 'i> {
@@ -45,16 +47,27 @@ pub(super) struct Run<'r, 'i> {
     pub problem: Option<String>,
     /// What the timeline leaves out.
     pub omissions: Vec<Diagnostic>,
+    pub controller: Option<Controller>,
+    /// Whether the timeline has ended at a change that waits for ever.
+    pub hangs: bool,
+    /// The name that the latest change's request got.
+    pub submitted: Option<String>,
 }
 
 impl Run<'_, '_> {
     /// Each change follows once the one before has played out, as a plan assumes.
-    pub fn play(&mut self, plans: &[&Plan]) -> Result<(), TooLarge> {
+    pub fn play(&mut self, plans: &[(u32, &Plan)]) -> Result<(), TooLarge> {
         let mut is_cut_short = false;
-        for plan in plans {
+        for &(index, plan) in plans {
+            (self.recorder.change, self.submitted) = (Some(index), None);
             if is_cut_short {
-                self.omissions.push(planned::not_simulated(plan, "", "it follows a change that is left out"));
-            } else if planned::is_scale(plan) {
+                let why = if self.hangs {
+                    "it follows a change that never finishes"
+                } else {
+                    "it follows a change that is left out"
+                };
+                self.omissions.push(planned::not_simulated(plan, "", why));
+            } else if planned::is_scale(plan) && !self.is_left_to_kubeblocks(plan) {
                 self.make(&match (plan.kind, &plan.request) {
                     (ChangeKind::Rollback, Some(name)) => Move::Cancel(name),
                     _ => Move::Submit(self.stage.input.object(plan.document)),
@@ -66,6 +79,9 @@ impl Run<'_, '_> {
                 is_cut_short = !self.play_plan(plan)?;
             }
         }
+        if self.hangs {
+            return Ok(());
+        }
         self.finish_requests()?;
         if let Some(second) = self.extras.second.take_if(|_| self.takes_second) {
             self.make(&Move::Submit(second))?;
@@ -73,6 +89,16 @@ impl Run<'_, '_> {
         }
         self.recorder.refresh(&self.stage.store);
         Ok(())
+    }
+
+    fn hang<'p>(&self, plan: &'p Plan) -> Option<&'p Diagnostic> {
+        planned::hang(plan, self.controller?)
+    }
+
+    /// Whether the state machine would give a scale an ending that it does not have.
+    fn is_left_to_kubeblocks(&self, plan: &Plan) -> bool {
+        let is_chosen = self.controller == Some(Controller::KubeBlocks);
+        self.hang(plan).is_some() || (is_chosen && plan.ok && planned::depends_on_controller(plan))
     }
 
     /// Lets the requests that were under way come to their end.
@@ -88,11 +114,21 @@ impl Run<'_, '_> {
         }
         let key = self.stage.cluster.clone();
         let cluster = self.stage.store.get(&key).unwrap_or_default();
-        if let Some(why) = planned::obstacle(plan, &cluster, &self.model) {
+        let is_unasked = self.controller.is_none() && planned::hang(plan, Controller::KubeBlocks).is_some();
+        let obstacle = || planned::obstacle(plan, &cluster, &self.model);
+        if let Some(why) = is_unasked.then_some("it may never finish").or_else(obstacle) {
             self.omissions.push(planned::not_simulated(plan, "", why));
             return Ok(false);
         }
         self.announce(plan)?;
+        let hang = self.hang(plan);
+        if let Some(stall) = hang.filter(|stall| !planned::is_fault_of_request(stall)) {
+            if plan.kind != ChangeKind::Delete {
+                self.stage.store.patch(&key, &json!({"status": {"phase": "Updating"}}));
+            }
+            self.wait_for_ever(stall);
+            return Ok(false);
+        }
         if let Some(mut wanted) = plan.wanted.clone() {
             self.stage.resolve_definitions(&mut wanted);
             self.stage.store.update(&key, &mut |cluster| cluster["spec"] = wanted["spec"].clone());
@@ -107,6 +143,10 @@ impl Run<'_, '_> {
         }
         let had_failures = self.failures();
         self.settle()?;
+        if let Some(stall) = hang {
+            self.wait_for_ever(stall);
+            return Ok(false);
+        }
         if let Some(name) = self.model.played.take() {
             let (phase, message) = match plan.kind {
                 _ if self.failures() > had_failures => ("Failed", "A pod keeps crashing."),
@@ -119,6 +159,11 @@ impl Run<'_, '_> {
             self.recorder.note(&self.stage.store, planned::remains(plan));
         }
         Ok(true)
+    }
+
+    fn wait_for_ever(&mut self, stall: &Diagnostic) {
+        (self.hangs, self.problem) = (true, Some(stall.message.clone()));
+        self.recorder.note(&self.stage.store, format!("It goes no further: {}.", stall.message));
     }
 
     /// The user's step, and a request's start.
@@ -163,6 +208,7 @@ impl Run<'_, '_> {
             Move::Submit(request) => {
                 let name = self.stage.submit(request);
                 self.recorder.follow(name.clone());
+                self.submitted.get_or_insert_with(|| name.clone());
                 format!("Request {name} is submitted.")
             }
             Move::Cancel(name) => {
@@ -187,8 +233,12 @@ impl Run<'_, '_> {
         }
         let step = self.recorder.steps().saturating_sub(1);
         let oldest = self.recorder.unfinished().next().map(|request| request.name.clone());
+        if let Some(last) = self.recorder.timeline.last_mut() {
+            last.can_cancel = oldest.is_some();
+        }
         if let Some(name) = oldest.filter(|_| self.extras.cancel_at == Some(step)) {
-            self.extras.cancel_at = None;
+            let change = self.recorder.change.filter(|_| self.submitted.as_ref() == Some(&name));
+            (self.extras.cancel_at, self.extras.cancelled) = (None, Some((name.clone(), change)));
             self.make(&Move::Cancel(&name))?;
         }
         let is_running = || self.recorder.requests.iter().any(|request| request.phase == "Running");
@@ -227,8 +277,12 @@ impl Run<'_, '_> {
     fn reconcile(&mut self) -> Result<Option<Timestamp>, TooLarge> {
         loop {
             let steps = self.recorder.steps();
-            let unfinished: Vec<String> =
-                self.recorder.unfinished().map(|request| request.name.clone()).collect();
+            let unfinished: Vec<String> = self
+                .recorder
+                .unfinished()
+                .map(|request| request.name.clone())
+                .filter(|name| self.model.played.as_ref() != Some(name))
+                .collect();
             let mut names =
                 reconcile::requests_of(&self.stage.store.get(&self.stage.cluster).unwrap_or_default());
             names.retain(|name| !unfinished.contains(name));

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
-use crate::plan::{Feature, Plan};
+use crate::plan::{Fate, Feature, Plan, Report};
 
 /// What goes wrong, or happens besides, in a simulation.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -36,9 +36,26 @@ pub struct SimulateOptions {
     #[serde(deserialize_with = "crate::plan::one_or_more")]
     #[cfg_attr(feature = "wasm", tsify(type = "string | string[]"))]
     pub delete: Vec<String>,
+    /// Who carries scales out. With either, the timeline ends where the plan says that it waits for ever.
+    pub controller: Option<Controller>,
+    /// Give the plans their pod maps.
+    pub pod_map: bool,
     /// The releases of the operators that were found in a live cluster. `release` overrides them.
     #[serde(skip)]
     pub installed: Vec<crate::Release>,
+}
+
+/// Who carries a scale out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum), value(rename_all = "lower"))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Controller {
+    /// KubeBlocks, with its faults. Where it has none, the steps are those of podplan's controller.
+    KubeBlocks,
+    /// `podplan controller`.
+    Podplan,
 }
 
 /// What happened when the changes were carried out.
@@ -59,6 +76,47 @@ pub struct Simulation {
     pub timeline: Vec<TimelineStep>,
     /// How each request ended.
     pub requests: Vec<RequestState>,
+    /// How it all ended.
+    pub ending: Ending,
+    /// What came of `cancelAt`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cancel: Option<CancelResult>,
+    /// Whether a scale may end otherwise with the other controller.
+    pub controllers_differ: bool,
+    /// The plans of what did happen. A cancelled scale has one for the part that was done, and one for its rollback.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Report>,
+}
+
+/// How a simulation ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Ending {
+    /// Every change that was played came to its end.
+    #[default]
+    Finished,
+    /// A request was cancelled.
+    Cancelled,
+    /// A request or a pod failed.
+    Failed,
+    /// A change still waits.
+    Waiting,
+}
+
+/// What came of a cancel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum CancelResult {
+    /// The request was withdrawn, or rolled back.
+    Accepted,
+    /// The request cannot be cancelled, and went on.
+    Declined,
+    /// The request had ended.
+    TooLate,
 }
 
 /// One thing that happened, and the state right after it.
@@ -85,6 +143,11 @@ pub struct TimelineStep {
     pub pods: Vec<PodUpdate>,
     /// The events recorded in this step.
     pub events: Vec<TimelineEvent>,
+    /// The change that is being played, as an index of `outcome.plans`, or else of `plans`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<u32>,
+    /// Whether `cancelAt` finds a scale to cancel after this step.
+    pub can_cancel: bool,
 }
 
 /// Who takes a step.
@@ -131,6 +194,20 @@ pub struct PodUpdate {
     pub state: PodState,
     /// What a request says of it: `Pending`, `Processing`, `Succeed` or `Failed`; empty if none does.
     pub progress: String,
+    /// If the name of its shard is made up, its place in the pod map.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drawn_as: Option<UnnamedPod>,
+}
+
+/// A pod of a shard whose name is not known.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[non_exhaustive]
+pub struct UnnamedPod {
+    /// Its name, with `???` for the shard's id.
+    pub name: String,
+    /// Whether its shard stays, comes or goes.
+    pub shard: Fate,
 }
 
 /// What a simulated pod is doing.

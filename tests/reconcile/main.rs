@@ -10,6 +10,7 @@ mod modes;
 mod progress;
 mod queue;
 mod restore;
+mod simulated_endings;
 mod simulated_plans;
 mod simulation;
 #[path = "../support/mod.rs"]

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use podplan::render::printable;
-use podplan::simulate::{Actor, SimulateOptions, Simulation, simulate};
+use podplan::simulate::{Actor, Controller, SimulateOptions, Simulation, simulate};
 
 use crate::files::{FileArgs, SourceArgs};
 use crate::live::Extras;
@@ -44,6 +44,9 @@ pub struct Args {
     /// Submit the second request right after this step instead
     #[arg(long, value_name = "STEP", requires = "second")]
     second_at: Option<u32>,
+    /// Who carries scales out; with either, the timeline ends where a change waits for ever
+    #[arg(long, value_name = "WHO")]
+    controller: Option<Controller>,
     #[command(flatten)]
     policy: PolicyArgs,
 }
@@ -58,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     (options.fail_pods, options.fail_restore) = (args.fail_pod, args.fail_restore);
     (options.cancel_at, options.second_at) = (args.cancel_at, args.second_at);
     (options.deny, options.allow) = (args.policy.deny, args.policy.allow);
-    options.release = args.policy.release;
+    (options.release, options.controller) = (args.policy.release, args.controller);
     let mut input = read.input;
     if let Some(path) = args.second {
         let second = FileArgs::of(vec![path]).read();
