@@ -12,6 +12,9 @@ NODE=22.22.3
 KUBERNETES=1.34.3
 ETCD=3.4.16
 HELM=4.2.0
+KUSTOMIZE=5.8.1
+ACTIONLINT=1.7.12
+SHELLCHECK=0.11.0
 CARGO_FUZZ=0.13.2
 
 fail() {
@@ -72,7 +75,20 @@ need_cluster() {
   at_least 3.4 etcd --version || from_conda etcd "etcd=$ETCD"
   at_least 1.30 kube-apiserver --version || from_conda kube-apiserver "kubernetes-server=$KUBERNETES"
   at_least 1.30 kubectl version --client || from_conda kubectl "kubernetes-client=$KUBERNETES"
+  need_helm
+}
+
+need_helm() {
   at_least 3.12 helm version --short || from_conda helm "kubernetes-helm=$HELM"
+}
+
+need_pipelines() {
+  need_helm
+  at_least 5.0 kustomize version || from_conda kustomize "kustomize=$KUSTOMIZE"
+  at_least 1.7 actionlint -version || from_conda actionlint "actionlint=$ACTIONLINT"
+  at_least 0.9 shellcheck --version || from_conda shellcheck "shellcheck=$SHELLCHECK"
+  at_least 1.6 jq --version || from_conda jq jq
+  at_least 7.55 curl --version || from_conda curl curl
 }
 
 # conda-forge has no Chromium. Root on Debian means a container or a CI machine, so use apt there.

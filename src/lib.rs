@@ -42,7 +42,7 @@ pub use convert::convert;
 pub use derived::derive;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use input::{File, Input, redact};
-pub use plan::{Goal, Options, Report, Suggestion, audit, plan, suggest};
+pub use plan::{Goal, Options, Report, Suggestion, audit, diff, plan, suggest};
 pub use release::Release;
 pub use simulate::simulate;
 pub use status::status;

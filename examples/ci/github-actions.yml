@@ -1,50 +1,30 @@
-# Copy this to .github/workflows/podplan.yml, and plan-changes.sh to ci/. Set the repository variables
-# PODPLAN_GIT_URL and PODPLAN_COMMIT to where podplan comes from.
+# Copy this to .github/workflows/podplan.yml, and say in `uses` where podplan comes from.
 name: podplan
 
+# No `paths` filter: a required check that is skipped blocks the merge.
 on:
   pull_request:
-    paths: ["clusters/**", "requests/**"]
+    types: [opened, reopened, synchronize, labeled, unlabeled]
+  merge_group:
 
 permissions:
   contents: read
   pull-requests: write
 
+concurrency:
+  group: podplan-${{ github.ref }}
+  cancel-in-progress: true
+
 jobs:
   plan:
     runs-on: ubuntu-latest
-    env:
-      BASE: origin/${{ github.base_ref }}
-      POLICY: --deny deletes-leader,loses-quorum,may-never-finish,unknown-offline-instance
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
-
-      - uses: actions/cache@v4
-        id: cache
+      - uses: OWNER/podplan@COMMIT
         with:
-          path: ~/.cargo/bin/podplan
-          key: podplan-${{ runner.os }}-${{ vars.PODPLAN_COMMIT }}
-
-      - name: Install podplan
-        if: steps.cache.outputs.cache-hit != 'true'
-        env:
-          URL: ${{ vars.PODPLAN_GIT_URL }}
-          COMMIT: ${{ vars.PODPLAN_COMMIT }}
-        run: cargo install --locked --git "$URL" --rev "$COMMIT" podplan
-
-      # A fork's token cannot comment; its plan is still in the job summary.
-      - name: Comment
-        env:
-          GH_TOKEN: ${{ github.token }}
-          PULL_REQUEST: ${{ github.event.pull_request.number }}
-        run: |
-          ci/plan-changes.sh "$BASE" $POLICY -o markdown > plan.md || true
-          cat plan.md >> "$GITHUB_STEP_SUMMARY"
-          if [ -s plan.md ]; then
-            gh pr comment "$PULL_REQUEST" --edit-last --create-if-none --body-file plan.md || true
-          fi
-
-      - name: Annotate, and fail on a refusal or a denied hazard
-        run: ci/plan-changes.sh "$BASE" $POLICY -o github
+          render: kustomize build overlays/prod
+          release: "1.0"
+          # A reviewer accepts the warnings with this label. They stay in the comment.
+          deny: ${{ github.event_name == 'pull_request' && !contains(github.event.pull_request.labels.*.name, 'podplan-accepted') && 'warnings' || '' }}

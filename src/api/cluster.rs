@@ -3,7 +3,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::meta::{LEGACY_API, annotation, is_behind, is_legacy, is_stored, items, text, unserved_version};
+use super::meta::{LEGACY_API, annotation, is_behind, is_legacy, is_stored, text, unserved_version};
 use super::{Component, Faults, Kind, Member, Meta, OpsRequest, QueueEntry, Topology, keys, read_queue};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
@@ -92,7 +92,7 @@ impl Cluster {
             has_topology: ["clusterDef", "topology"].iter().any(|key| !text(&spec.value()[key]).is_empty()),
             phase: object["status"]["phase"].as_str().filter(|phase| !phase.is_empty()).map(str::to_owned),
             queue: read_queue(object),
-            managed_by: gitops_tool(object),
+            managed_by: super::gitops::tool(object),
             faults: faults.take(),
             members: Arc::new(legacy_members(object)),
             ..Self::default()
@@ -190,27 +190,6 @@ impl Cluster {
             }
         }
         cluster
-    }
-}
-
-fn gitops_tool(cluster: &Value) -> Option<&'static str> {
-    let metadata = &cluster["metadata"];
-    let (labels, annotations) = (&metadata["labels"], &metadata["annotations"]);
-    let has =
-        |key: &str| labels[key].as_str().filter(|value| !value.is_empty()).or(annotations[key].as_str());
-    let is_written_by =
-        |manager: &str| items(&metadata["managedFields"]).iter().any(|fields| fields["manager"] == manager);
-    let flux_is_off = has("kustomize.toolkit.fluxcd.io/reconcile") == Some("disabled");
-    if has("argocd.argoproj.io/tracking-id").or(has("argocd.argoproj.io/instance")).is_some()
-        || is_written_by("argocd-controller")
-    {
-        Some("Argo CD")
-    } else if (has("kustomize.toolkit.fluxcd.io/name").is_some() && !flux_is_off)
-        || has("helm.toolkit.fluxcd.io/name").is_some()
-    {
-        Some("Flux")
-    } else {
-        None
     }
 }
 

@@ -95,6 +95,11 @@ pub struct Meta {
 }
 
 impl Meta {
+    /// `NAMESPACE/NAME`, or the name alone.
+    pub(crate) fn title(&self) -> String {
+        self.namespace.as_deref().map_or(self.name.clone(), |namespace| [namespace, "/", &self.name].concat())
+    }
+
     pub(crate) fn can_be_in(&self, namespace: Option<&str>) -> bool {
         super::can_share_namespace(self.namespace.as_deref(), namespace)
     }

@@ -13,6 +13,7 @@ mod definition;
 mod dialect;
 mod entry;
 mod field;
+mod gitops;
 mod index;
 pub mod keys;
 mod meta;
@@ -46,6 +47,7 @@ pub(crate) use behaviour::{Behaviour, MemberStrategy};
 pub(crate) use catalogue::{EngineVersion, StorageClass, Topology};
 pub(crate) use dialect::{count_by_group, group_of, sides_between};
 pub(crate) use entry::{is_label, is_template_name};
+pub(crate) use gitops::prune_guard;
 pub(crate) use index::{Index, can_share_namespace};
 pub(crate) use meta::{
     annotation, embedded_json, is_being_deleted, is_stored, items, label, namespace_of, unserved_version,

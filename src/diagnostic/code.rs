@@ -41,6 +41,12 @@ impl Code {
         Self::all().take_while(|code| *code != self).count()
     }
 
+    /// Its place among the hazards, the gravest first. Any other code comes after them.
+    pub(crate) fn gravity(self) -> usize {
+        let hazards = crate::plan::HAZARD_CODES;
+        hazards.iter().position(|code| *code == self).unwrap_or(hazards.len())
+    }
+
     /// Whether it warns of a change that is legal but dangerous.
     pub fn is_hazard(self) -> bool {
         crate::plan::HAZARD_CODES.contains(&self)

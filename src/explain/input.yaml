@@ -41,6 +41,16 @@
     text: "replicas: {{ .Values.replicas }}\n"
   miss: {text: "summary: \"{{ .Labels.pod }} is down\"\n"}
 
+- code: render-failed
+  summary: The command of `--render` failed on one side of a diff.
+  details: |
+    The error has the end of the command's own message. podplan compares nothing then, because what is missing from
+    one side would read as created or deleted.
+  sample:
+    component: {}
+    run: podplan diff . . --render 'cat samples.yaml'
+  miss: {run: podplan diff . . --render 'cat sample.yaml'}
+
 - code: empty-input
   summary: A file holds no object.
   details: |
@@ -59,6 +69,17 @@
     plan it anew.
   sample: {component: {}}
   miss: {scale: {scaleOut: {replicaChanges: 1}}}
+
+- code: duplicate-cluster
+  summary: One side of a diff has two different Clusters of one name and namespace.
+  details: |
+    podplan cannot tell which of them is applied. Most often they are a Kustomize base and its patch, which need
+    rendering first, or belong to two environments, which need a diff each.
+  sample:
+    component: {componentDef: db}
+    edit: {replicas: 4}
+    run: podplan diff /dev/null sample.yaml
+  miss: {edit: null}
 
 - code: input-too-large
   summary: The input is larger than 64 MiB, or holds more values than fit in bounded memory.

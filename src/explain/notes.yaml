@@ -46,3 +46,14 @@
         status: {phase: Succeed}
     scale: {scaleOut: {replicaChanges: 1}}
   miss: {request: {metadata: {name: scale-again}}}
+
+- code: cluster-left-behind
+  summary: A Cluster leaves the manifests, and a mark keeps it from being deleted.
+  details: |
+    The marks are Argo CD's `Prune=false`, Flux's `prune: disabled`, `reconcile: disabled` and `ssa: Ignore`, and
+    Helm's `resource-policy: keep`. The Cluster goes on running, and no later change of the manifests reaches it.
+  sample:
+    component: {}
+    cluster: {metadata: {annotations: {helm.sh/resource-policy: keep}}}
+    run: podplan diff sample.yaml /dev/null
+  miss: {cluster: null}

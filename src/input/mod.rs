@@ -143,6 +143,29 @@ impl Input {
         self.diagnostics.push(diagnostic);
     }
 
+    pub(crate) fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.diagnostics)
+    }
+
+    /// Takes over another input's texts and objects, and returns their indices. `index_only` must follow.
+    pub(crate) fn append(&mut self, other: Input) -> std::ops::Range<usize> {
+        let start = self.documents.len();
+        for mut document in other.documents {
+            document.origin.iter_mut().for_each(|(file, _)| *file += self.files.len());
+            self.documents.push(document);
+        }
+        self.files.extend(other.files);
+        start..self.documents.len()
+    }
+
+    /// Has `objects` read only the marked documents.
+    pub(crate) fn index_only(&mut self, is_marked: &[bool]) {
+        let documents = self.documents.iter().zip(is_marked);
+        self.objects = documents
+            .map(|(document, is_marked)| if *is_marked { &document.value } else { &Value::Null })
+            .collect();
+    }
+
     fn add_document(&mut self, mut value: Value, mut origin: Option<(usize, Spans)>) {
         let item_kind = value["kind"].as_str().and_then(|kind| kind.strip_suffix("List")).map(str::to_owned);
         let has_items = value.get("items").is_some_and(|items| items.is_array() || items.is_null());

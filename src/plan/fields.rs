@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use crate::api::{Cluster, Component, Quantity, items};
+use crate::api::{Cluster, Component, Quantity, annotation, items, keys};
 
 /// What a field bears on.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -155,6 +155,15 @@ pub(super) fn differences([before, after]: [&Value; 2], [had, has]: [&Cluster; 2
     }
     let removed = had.components().iter().filter(|component| counterpart(has, component).is_none());
     found.extend(removed.map(|component| item(component.path.clone(), Some(&component.name), true)));
+    if annotation(before, keys::HOST_NETWORK) != annotation(after, keys::HOST_NETWORK) {
+        // KubeBlocks may not look at it until the spec next changes.
+        let bearing = if found.is_empty() { Unknown } else { Pods };
+        found.push(Difference {
+            field: keys::HOST_NETWORK.into(),
+            bearing,
+            ..item("metadata.annotations".into(), None, false)
+        });
+    }
     found
 }
 

@@ -7,6 +7,7 @@ mod assess;
 mod audit;
 mod budget;
 mod context;
+mod diff;
 mod doubts;
 mod effect;
 mod fields;
@@ -23,6 +24,7 @@ mod suggest;
 
 pub use audit::{Audit, ComponentAudit, DeletionAudit, Quorum, ScaleAudit, audit};
 pub use budget::MAX_LISTED_PODS;
+pub use diff::{Sides, diff};
 #[doc(hidden)]
 pub use fields::has_stated_effect;
 pub use operations::scaling::derive;

@@ -185,10 +185,7 @@ pub(super) fn on_absence(input: &Input, options: &Options, diagnostics: &mut Vec
         return empty_files.for_each(|empty| empty.severity = severity);
     }
     let stored = input.objects().requests().iter().find(|request| request.phase.is_some());
-    let title = |cluster: &Cluster| match &cluster.meta.namespace {
-        Some(namespace) => quoted(&[namespace, "/", &cluster.meta.name].concat()),
-        None => quoted(&cluster.meta.name),
-    };
+    let title = |cluster: &Cluster| quoted(&cluster.meta.title());
     let clusters = input.objects().clusters();
     let (message, help, document) = match (stored, clusters.first()) {
         (Some(request), _) => (

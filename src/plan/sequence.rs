@@ -10,8 +10,9 @@ use super::effect::drawing;
 use super::operations::HAZARDS_OF_A_QUEUE;
 use super::operations::request::{self, Planned};
 use super::operations::{Request, creation, deletion, edit};
-use super::standing::{Change, Present, Standing};
+use super::standing::{Change, Manifest, Present, Standing};
 use super::{ChangeKind, Options, Plan, Report, patch, remarks};
+use crate::api::OpsRequest;
 use crate::diagnostic::{Policy, has_errors};
 use crate::input::Input;
 
@@ -30,52 +31,59 @@ use crate::input::Input;
 /// assert_eq!(report.plans[0].components[0].delete[0].name, "shop-mysql-2");
 /// ```
 pub fn plan(input: &Input, options: &Options) -> Report {
+    run(input, options, |sequence, report| {
+        let steps;
+        (sequence.present, steps) = Present::sort_out(input, options);
+        sequence.begin(report);
+        if steps.is_empty() {
+            remarks::on_absence(input, options, &mut report.diagnostics);
+        }
+        remarks::on_other_types(input.objects(), &mut report.diagnostics);
+        let last = steps.len().saturating_sub(1);
+        for (index, (position, change)) in steps.into_iter().enumerate() {
+            report.plans.push(sequence.take(position, change, index < last && !options.each));
+        }
+    })
+}
+
+/// The report that `fill` makes with a new sequence, if the input and the options can be read.
+pub(super) fn run<'a>(
+    input: &'a Input,
+    options: &'a Options,
+    fill: impl FnOnce(&mut Sequence<'a>, &mut Report),
+) -> Report {
     let mut report =
         Report { version: Report::VERSION, diagnostics: input.diagnostics().to_vec(), ..Report::default() };
     let policy = Policy::new(&options.deny, &options.allow).unwrap_or_else(|error| {
         report.diagnostics.push(*error);
         Policy::default()
     });
+    let mut sequence = Sequence {
+        input,
+        options,
+        policy,
+        present: Present::default(),
+        budget: Budget::within(options.most_bytes),
+        sent: IndexSet::new(),
+        lost: 0,
+    };
     if !has_errors(&report.diagnostics) {
-        let (present, changes) = Present::sort_out(input, options);
-        let mut sequence = Sequence {
-            input,
-            options,
-            policy: &policy,
-            present,
-            budget: Budget::within(options.most_bytes),
-            sent: IndexSet::new(),
-            lost: 0,
-        };
-        if options.pod_map {
-            sequence.draw_present(&mut report);
-        }
-        if changes.is_empty() {
-            remarks::on_absence(input, options, &mut report.diagnostics);
-        }
-        remarks::on_other_types(input.objects(), &mut report.diagnostics);
-        remarks::on_voters(&sequence.present, options, &mut report.diagnostics);
-        let last = changes.len().saturating_sub(1);
-        let plans = changes
-            .iter()
-            .enumerate()
-            .map(|(index, change)| sequence.take(*change, index < last && !options.each));
-        report.plans = plans.collect();
+        fill(&mut sequence, &mut report);
         if options.pod_map {
             report.sum_up();
         }
     }
     input.locate(&mut report.diagnostics);
-    policy.apply(&mut report.diagnostics);
+    sequence.policy.apply(&mut report.diagnostics);
     report.ok = !has_errors(&report.diagnostics) && report.plans.iter().all(|plan| plan.ok);
     report
 }
 
-struct Sequence<'a> {
-    input: &'a Input,
+pub(super) struct Sequence<'a> {
+    pub input: &'a Input,
     options: &'a Options,
-    policy: &'a Policy,
-    present: Present<'a>,
+    policy: Policy,
+    pub present: Present<'a>,
     budget: Budget,
     /// The namespaces and names of the requests that later changes build on.
     sent: IndexSet<String>,
@@ -93,6 +101,42 @@ impl<'a> Sequence<'a> {
         }
     }
 
+    /// Says what there is to say of the present state.
+    pub fn begin(&self, report: &mut Report) {
+        if self.options.pod_map {
+            self.draw_present(report);
+        }
+        remarks::on_voters(&self.present, self.options, &mut report.diagnostics);
+    }
+
+    /// Carries out the requests that have run, if the Cluster is only a manifest and cannot show it.
+    pub fn catch_up(&mut self, position: usize) {
+        let mut requests = std::mem::take(&mut self.present.clusters[position].manifest.requests);
+        // Nothing says which of a Stop and a Start came last, and most Clusters run.
+        if requests.iter().any(|request| request.request_type == "Start") {
+            requests.retain(|request| request.request_type != "Stop");
+        }
+        for view in requests {
+            let request = Request { view, object: self.input.object(view.meta.document) };
+            self.present.clusters[position].write_out();
+            let standing = &self.present.clusters[position];
+            let outcome = (!standing.first.is_stored).then(|| {
+                request::plan_alone(&self.world().on(standing, view.meta.namespace.as_deref()), request)
+            });
+            let standing = &mut self.present.clusters[position];
+            match outcome {
+                Some(Err(_)) => continue,
+                Some(Ok(mut accepted)) => {
+                    let plans = std::mem::take(&mut accepted.components);
+                    standing.advance(accepted, &plans, request.object);
+                }
+                None => {}
+            }
+            standing.manifest.requests.push(view);
+            self.sent.extend(identity(standing.first.meta.namespace.as_deref(), request.object));
+        }
+    }
+
     fn draw_present(&self, report: &mut Report) {
         let maps =
             self.present.clusters.iter().map(|standing| drawing::draw(&self.world().on(standing, None), &[]));
@@ -102,20 +146,15 @@ impl<'a> Sequence<'a> {
         }
     }
 
-    fn take(&mut self, change: Change<'a>, is_built_on: bool) -> Plan {
+    pub fn take(&mut self, position: Option<usize>, change: Change<'a>, is_built_on: bool) -> Plan {
         let mut plan = Plan::of_change(change, self.options);
-        let (name, namespace) = change.cluster();
-        match self
-            .present
-            .find(name, namespace)
-            .filter(|_| !name.is_empty() || matches!(change, Change::Edit(_)))
-        {
+        match position {
             Some(position) => self.take_on(position, change, &mut plan, is_built_on),
             None => {
                 self.lost += 1;
                 // Looking for a near name costs too much to do for thousands of changes.
                 let outcome = remarks::on_lost_cluster(&self.present, self.options, change, self.lost <= 100);
-                plan.conclude(outcome, Default::default(), self.policy);
+                plan.conclude(outcome, Default::default(), &self.policy);
             }
         }
         self.input.locate(&mut plan.diagnostics);
@@ -137,6 +176,7 @@ impl<'a> Sequence<'a> {
         plan.namespace = first.namespace.clone().or(plan.namespace.take());
         plan.document = plan.document.or(first.document);
         plan.release = standing.release;
+        plan.renamed_to = standing.memory.successor.clone().filter(|_| plan.kind == ChangeKind::Delete);
         if let Change::Request(request) = change {
             let is_repeat = self.identity(plan).is_some_and(|name| self.sent.contains(&name));
             plan.diagnostics.extend(remarks::on_request(
@@ -155,7 +195,7 @@ impl<'a> Sequence<'a> {
         }
         plan.lifted = lifted;
         let unjudged = self.options.later_policy.as_ref().map(|policy| doubts.unjudged(policy));
-        let Some(accepted) = plan.conclude(outcome, doubts, self.policy) else {
+        let Some(accepted) = plan.conclude(outcome, doubts, &self.policy) else {
             let draw = || drawing::draw(&self.world().on(standing, None), &[]).ok();
             plan.unchanged_map = self.options.pod_map.then(draw).flatten();
             return;
@@ -174,7 +214,7 @@ impl<'a> Sequence<'a> {
                 &plan.components,
             ));
         }
-        if !plan.ok || !is_built_on {
+        if !plan.ok || !is_built_on || is_new {
             return;
         }
         self.sent.extend(self.identity(plan));
@@ -184,35 +224,43 @@ impl<'a> Sequence<'a> {
         }
         standing.advance(accepted, &plan.components, object);
         standing.memory.ended_requests.extend(plan.aborts.iter().cloned());
-        if let Change::Rollback(request, _) = change {
-            standing.memory.ended_requests.insert(request.meta.name.clone());
+        match change {
+            Change::Rollback(request, _) => {
+                _ = standing.memory.ended_requests.insert(request.meta.name.clone())
+            }
+            Change::Request(request) => standing.manifest.requests.push(request),
+            Change::Edit(edited) => standing.manifest = Manifest::of(edited),
+            Change::Creation(_) | Change::Deletion(..) => {}
         }
     }
 
     fn operate(&self, standing: &Standing<'a>, change: Change<'a>) -> Planned<'a> {
         let context = self.world().on(standing, change.cluster().1);
-        let with_object = |view: &'a crate::api::OpsRequest| Request {
-            view,
-            object: self.input.object(view.meta.document),
-        };
+        let with_object =
+            |view: &'a OpsRequest| Request { view, object: self.input.object(view.meta.document) };
         let outcome = match change {
             Change::Request(view) => {
                 return request::plan(self.world(), self.input, standing, with_object(view));
             }
             Change::Rollback(view, _) => request::roll_back(&context, with_object(view)),
-            Change::Edit(edited) => edit::plan(&context, edited, self.input.object(edited.meta.document)),
+            Change::Edit(edited) => {
+                edit::plan(&context, &standing.manifest, edited, self.input.object(edited.meta.document))
+            }
             Change::Creation(cluster) => creation::plan(&context, self.input.object(cluster.meta.document)),
             Change::Deletion(..) => deletion::plan(&context),
         };
         Planned::of(&context, outcome)
     }
 
-    /// What no two requests can share. One with a `generateName` is always a new one.
     fn identity(&self, plan: &Plan) -> Option<String> {
-        let name = self.input.object(plan.document)["metadata"]["name"].as_str();
-        let name = name.filter(|_| plan.kind == ChangeKind::Request)?;
-        Some([plan.namespace.as_deref().unwrap_or_default(), "/", name].concat())
+        identity(plan.namespace.as_deref(), self.input.object(plan.document))
+            .filter(|_| plan.kind == ChangeKind::Request)
     }
+}
+
+/// What no two requests can share. One with a `generateName` is always a new one.
+fn identity(namespace: Option<&str>, request: &Value) -> Option<String> {
+    Some([namespace.unwrap_or_default(), "/", request["metadata"]["name"].as_str()?].concat())
 }
 
 pub(super) fn wanted_object(standing: &Standing, accepted: &Accepted, request: &Value) -> Value {

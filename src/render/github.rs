@@ -7,13 +7,14 @@ use crate::plan::{Plan, Report};
 
 /// An annotation for each diagnostic of a report, and a notice with each plan.
 pub fn github(report: &Report) -> String {
-    let mut commands = github_diagnostics(&report.diagnostics);
-    for plan in &report.plans {
+    let (before, after) = summary::around_plans(report);
+    let mut commands = github_diagnostics(before);
+    for plan in summary::worst_first(report) {
         commands += &annotations(&plan.diagnostics, plan.source.as_ref());
         commands +=
             &command("notice", plan.source.as_ref(), &summary::title(plan, printable), &plan_lines(plan));
     }
-    commands
+    commands + &github_diagnostics(after)
 }
 
 /// An annotation for each diagnostic.

@@ -1,11 +1,12 @@
 //! The plan as a pull-request comment.
 //!
-//! Users' text appears only in code spans and blocks, where it can be neither markup nor a mention.
+//! Users' text appears only as code, where it can be neither markup nor a mention.
 
 use super::outline::{Sign, outlines};
 use super::summary::{self, Verdict};
-use super::{file_and_line, printable, severity_name};
+use super::{file_and_line, overview, printable, severity_name};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::wording::counted;
 use crate::plan::{Plan, Report};
 
 /// GitHub refuses a comment of more than 65,536 characters; this leaves room for the closing lines.
@@ -13,47 +14,73 @@ const LONGEST: usize = 60_000;
 /// The rows of one code block, so that a single block never fills the comment.
 const MOST_ROWS: usize = 150;
 
-/// A report as GitHub-flavoured Markdown, short enough for a comment.
+/// The least room in which a plan's details are begun.
+const SHORTEST_DETAILS: usize = 2_000;
+
+/// A report as GitHub-flavoured Markdown, short enough for a comment. A diff, or several changes, open with
+/// an overview, and have their details folded.
 pub fn markdown(report: &Report) -> String {
     let mut blocks = Vec::new();
-    if let Some(tally) = summary::tally(&report.plans) {
-        blocks.push(format!("**{tally}**\n"));
-    }
     add_diagnostics(&mut blocks, &report.diagnostics);
-    for plan in &report.plans {
-        add_plan(&mut blocks, plan);
+    let Some(tally) = summary::tally(report) else {
+        for plan in &report.plans {
+            blocks.push(format!("### {} {}\n", icon(Verdict::of(plan)), summary::title(plan, code_span)));
+            add_plan(&mut blocks, plan);
+        }
+        return join(blocks, LONGEST);
+    };
+    let plans = summary::worst_first(report);
+    let mut text = overview::opening(report, &tally, &plans);
+    if !blocks.is_empty() {
+        text.extend(["\n", &join(blocks, LONGEST / 6)]);
     }
-    join(blocks)
+    for (shown, plan) in plans.iter().enumerate() {
+        let (title, mut blocks) = (summary::title(plan, code_element), Vec::new());
+        let room = LONGEST.saturating_sub(text.len() + title.len());
+        if room < SHORTEST_DETAILS {
+            let rest = counted((plans.len() - shown) as i64, "more change");
+            return text
+                + &format!(
+                    "\n_The details of {rest} do not fit in a comment; the text output has them all._\n"
+                );
+        }
+        add_plan(&mut blocks, plan);
+        let (icon, details) = (icon(Verdict::of(plan)), join(blocks, room));
+        text += &format!("\n<details>\n<summary>{icon} {title}</summary>\n\n{details}\n</details>\n");
+    }
+    text
 }
 
 /// Any diagnostics, as `markdown` shows them.
 pub fn markdown_diagnostics(diagnostics: &[Diagnostic]) -> String {
     let mut blocks = Vec::new();
     add_diagnostics(&mut blocks, diagnostics);
-    join(blocks)
+    join(blocks, LONGEST)
 }
 
-fn join(blocks: Vec<String>) -> String {
+fn join(blocks: Vec<String>, room: usize) -> String {
     let mut text = String::new();
     for block in blocks {
         if !text.is_empty() {
             text.push('\n');
         }
-        if text.len() + block.len() > LONGEST {
-            return text + "_The rest does not fit in a comment; `podplan plan` prints it all._\n";
+        if text.len() + block.len() > room {
+            return text + "_The rest does not fit in a comment; the text output has it all._\n";
         }
         text += &block;
     }
     text
 }
 
-fn add_plan(blocks: &mut Vec<String>, plan: &Plan) {
-    let icon = match Verdict::of(plan) {
+pub(super) fn icon(verdict: Verdict) -> &'static str {
+    match verdict {
         Verdict::Harmless => "✅",
         Verdict::Hazardous => "⚠️",
         Verdict::Denied | Verdict::Refused => "❌",
-    };
-    blocks.push(format!("### {icon} {}\n", summary::title(plan, code_span)));
+    }
+}
+
+fn add_plan(blocks: &mut Vec<String>, plan: &Plan) {
     blocks.push(format!("**{}:** {}\n", summary::verdict(plan), summary::totals(plan)));
     blocks.extend(diff(plan));
     if !plan.aborts.is_empty() {
@@ -108,6 +135,18 @@ pub(super) fn code_span(text: &str) -> String {
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 || text.is_empty() { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+/// The same within HTML, where Markdown is not read.
+fn code_element(text: &str) -> String {
+    let mut element = "<code>".to_owned();
+    for character in printable(text).chars() {
+        match character {
+            'a'..='z' | '0'..='9' | '-' | '.' | '/' => element.push(character),
+            _ => element += &format!("&#{};", u32::from(character)),
+        }
+    }
+    element + "</code>"
 }
 
 /// A message, whose backticks mark names. A name can hold a backtick itself, so whatever stands

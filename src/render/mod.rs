@@ -17,6 +17,7 @@ mod fold;
 mod github;
 mod markdown;
 mod outline;
+mod overview;
 mod sarif;
 mod summary;
 mod text;

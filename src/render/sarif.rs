@@ -22,9 +22,10 @@ pub fn sarif(report: &Report) -> Value {
 /// The same, where what has no place of its own stands at the start of the input's first file.
 pub fn sarif_in(report: &Report, input: &Input) -> Value {
     let mut findings: Vec<_> = report.diagnostics.iter().map(|diagnostic| (diagnostic, None)).collect();
-    for plan in &report.plans {
+    for plan in super::summary::worst_first(report) {
         findings.extend(plan.diagnostics.iter().map(|diagnostic| (diagnostic, plan.source.as_ref())));
     }
+    findings.sort_by_key(|(diagnostic, _)| diagnostic.severity);
     log(&findings, input)
 }
 

@@ -4,7 +4,7 @@ use super::printable;
 use crate::api::OpsRequest;
 use crate::diagnostic::wording::{counted, joined};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::plan::{Capacity, ChangeKind, Plan, ReleaseSource, Totals};
+use crate::plan::{Capacity, ChangeKind, Plan, ReleaseSource, Report, Totals};
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum Verdict {
@@ -26,14 +26,17 @@ impl Verdict {
     }
 }
 
+/// `prod/shop`.
+pub(super) fn cluster(plan: &Plan) -> String {
+    plan.namespace.as_ref().map_or(plan.cluster.clone(), |namespace| [namespace, "/", &plan.cluster].concat())
+}
+
 /// `Request drop-1 on Cluster prod/shop`, with each name passed through `mark`.
 pub(super) fn title(plan: &Plan, mark: fn(&str) -> String) -> String {
-    let cluster = match &plan.namespace {
-        Some(namespace) if !plan.cluster.is_empty() => {
-            format!("Cluster {}", mark(&format!("{namespace}/{}", plan.cluster)))
-        }
-        _ if plan.cluster.is_empty() => "no Cluster".to_owned(),
-        _ => format!("Cluster {}", mark(&plan.cluster)),
+    let cluster = if plan.cluster.is_empty() {
+        "no Cluster".to_owned()
+    } else {
+        format!("Cluster {}", mark(&cluster(plan)))
     };
     let request = plan.request.as_deref().filter(|name| !name.is_empty());
     let request = request.map_or_else(String::new, |name| format!(" {}", mark(name)));
@@ -52,7 +55,10 @@ pub(super) fn title(plan: &Plan, mark: fn(&str) -> String) -> String {
         ChangeKind::Rollback => format!("Rollback of request{request} on {cluster}"),
         ChangeKind::Edit => format!("Edit of {cluster}"),
         ChangeKind::Create => format!("Creation of {cluster}"),
-        ChangeKind::Delete => format!("Deletion of {cluster}"),
+        ChangeKind::Delete => match &plan.renamed_to {
+            Some(name) => format!("Rename of {cluster} to {}", mark(name)),
+            None => format!("Deletion of {cluster}"),
+        },
     }
 }
 
@@ -131,18 +137,51 @@ pub(super) fn capacity(capacity: &Capacity) -> Option<String> {
     (!changes.is_empty()).then(|| changes.join(", "))
 }
 
-/// `3 changes: 2 accepted, 1 refused.`, if there are several.
-pub(super) fn tally(plans: &[Plan]) -> Option<String> {
-    let count =
-        |verdicts: &[Verdict]| plans.iter().filter(|plan| verdicts.contains(&Verdict::of(plan))).count();
-    let counts = [
-        (count(&[Verdict::Harmless, Verdict::Hazardous]), "accepted"),
-        (count(&[Verdict::Denied]), "denied"),
-        (count(&[Verdict::Refused]), "refused"),
-    ];
-    let counts = counts.into_iter().filter(|(count, _)| *count > 0);
-    let counts: Vec<_> = counts.map(|(count, verdict)| format!("{count} {verdict}")).collect();
-    (plans.len() > 1).then(|| format!("{} changes: {}.", plans.len(), counts.join(", ")))
+/// `3 changes: 1 refused, 2 accepted.`, for a diff or if there are several.
+pub(super) fn tally(report: &Report) -> Option<String> {
+    let plans = &report.plans;
+    if report.unchanged.is_none() && plans.len() < 2 {
+        return None;
+    } else if plans.is_empty()
+        && report.diagnostics.iter().any(|found| found.is_error() && found.code.is_unreadable_input())
+    {
+        return Some("The two sides could not be compared.".to_owned());
+    }
+    let mut counts = Vec::new();
+    for (verdict, words) in [
+        (Verdict::Refused, "refused"),
+        (Verdict::Denied, "denied"),
+        (Verdict::Hazardous, "accepted with warnings"),
+        (Verdict::Harmless, "accepted"),
+    ] {
+        let count = plans.iter().filter(|plan| Verdict::of(plan) == verdict).count();
+        counts.extend((count > 0).then(|| format!("{count} {words}")));
+    }
+    let mut line = match plans.len() {
+        0 => "No Cluster is created, edited or deleted.".to_owned(),
+        count => format!("{}: {}.", counted(count as i64, "change"), counts.join(", ")),
+    };
+    if let Some(count) = report.unchanged.filter(|count| *count > 0) {
+        line += &format!(
+            " {} {} unchanged.",
+            counted(count as i64, "Cluster"),
+            if count == 1 { "is" } else { "are" }
+        );
+    }
+    Some(line)
+}
+
+/// The plans, the worst first.
+pub(super) fn worst_first(report: &Report) -> Vec<&Plan> {
+    let mut plans: Vec<_> = report.plans.iter().collect();
+    plans.sort_by_cached_key(|plan| plan.mildness());
+    plans
+}
+
+/// The report's own diagnostics that stand before its plans, and those after. A diff ends with its notes.
+pub(super) fn around_plans(report: &Report) -> (&[Diagnostic], &[Diagnostic]) {
+    let is_before = |found: &Diagnostic| report.unchanged.is_none() || found.severity != Severity::Note;
+    report.diagnostics.split_at(report.diagnostics.partition_point(is_before))
 }
 
 /// Whether the diagnostic goes into the one line that `unchecked` gives. A note with a place is about

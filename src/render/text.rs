@@ -32,11 +32,13 @@ pub struct TextOptions {
 /// A report as a plan for people. `input` supplies the source lines that errors are shown on.
 pub fn text(report: &Report, input: &Input, options: TextOptions) -> String {
     let mut page = Page::new(input, options);
-    page.diagnostics(&report.diagnostics);
+    let (before, after) = summary::around_plans(report);
+    page.diagnostics(before);
     for plan in &report.plans {
         page.plan(plan);
     }
-    if let Some(tally) = summary::tally(&report.plans) {
+    page.diagnostics(after);
+    if let Some(tally) = summary::tally(report) {
         page.paragraph();
         page.line(&page.paint(BOLD, &tally));
     }

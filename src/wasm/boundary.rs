@@ -34,11 +34,20 @@ pub(super) fn read_arguments<T: DeserializeOwned + Default>(
 /// Reads anything that the `Input` type allows. What it does not, and a fault of the other argument,
 /// become the input's diagnostics.
 pub(super) fn read_input_with<T: Default>(value: &JsValue, other: Result<T, Box<Diagnostic>>) -> (Input, T) {
+    finish_reading(read_input(value, Input::UNNAMED), other)
+}
+
+/// `name` is for a text that has none.
+pub(super) fn read_input(value: &JsValue, name: &str) -> Input {
     recovery::throw_panics();
     let mut input = Input::default();
-    if let Err(diagnostic) = add_input(&mut input, value) {
+    if let Err(diagnostic) = add_input(&mut input, value, name) {
         input.add_diagnostic(*diagnostic);
     }
+    input
+}
+
+pub(super) fn finish_reading<T: Default>(mut input: Input, other: Result<T, Box<Diagnostic>>) -> (Input, T) {
     let other = other.unwrap_or_else(|diagnostic| {
         input.add_diagnostic(*diagnostic);
         T::default()
@@ -47,7 +56,7 @@ pub(super) fn read_input_with<T: Default>(value: &JsValue, other: Result<T, Box<
     (input, other)
 }
 
-fn add_input(input: &mut Input, value: &JsValue) -> Result<(), Box<Diagnostic>> {
+fn add_input(input: &mut Input, value: &JsValue, name: &str) -> Result<(), Box<Diagnostic>> {
     let value = if value.is_string() {
         data::read_text(value).map(Value::String)
     } else {
@@ -62,7 +71,7 @@ fn add_input(input: &mut Input, value: &JsValue) -> Result<(), Box<Diagnostic>> 
         Value::Object(fields) if fields.is_empty() => {
             return Err(unreadable(Code::UNREADABLE_INPUT, "it is an object without fields"));
         }
-        Value::Array(items) => items.into_iter().for_each(|item| add_item(input, item)),
+        Value::Array(items) => items.into_iter().for_each(|item| add_item(input, item, name)),
         Value::Object(fields)
             if fields.values().all(Value::is_string) && !fields.contains_key("kind") && !is_file(&fields) =>
         {
@@ -70,7 +79,7 @@ fn add_input(input: &mut Input, value: &JsValue) -> Result<(), Box<Diagnostic>> 
                 input.add_file(File::new(name, into_text(text)));
             }
         }
-        item @ (Value::Object(_) | Value::String(_)) => add_item(input, item),
+        item @ (Value::Object(_) | Value::String(_)) => add_item(input, item, name),
         other => return Err(unreadable(Code::UNREADABLE_INPUT, format!("it is {other}"))),
     }
     Ok(())
@@ -80,11 +89,11 @@ fn is_file(fields: &serde_json::Map<String, Value>) -> bool {
     !fields.contains_key("kind") && fields.get("text").is_some_and(Value::is_string)
 }
 
-fn add_item(input: &mut Input, mut item: Value) {
+fn add_item(input: &mut Input, mut item: Value, name: &str) {
     if item.is_string() {
-        input.add_file(File::new(Input::UNNAMED, into_text(item)));
+        input.add_file(File::new(name, into_text(item)));
     } else if item.as_object().is_some_and(is_file) {
-        let name = item["name"].as_str().unwrap_or(Input::UNNAMED).to_owned();
+        let name = item["name"].as_str().unwrap_or(name).to_owned();
         input.add_file(File::new(name, into_text(item["text"].take())));
     } else {
         input.add_value(item);

@@ -1,6 +1,6 @@
 use wasm_bindgen::prelude::*;
 
-use super::boundary::{read_arguments, read_input_with, write};
+use super::boundary::{finish_reading, read_arguments, read_input, read_input_with, write};
 use super::options;
 
 /// Says what each change in the input does. A refusal or malformed text is a report, not an exception.
@@ -23,6 +23,22 @@ pub fn audit(
 ) -> JsValue {
     let (input, options) = read_arguments(input, options);
     write(&crate::audit(&input, &options))
+}
+
+/// Plans what differs between two whole sets of manifests, the worst first, and counts the other Clusters.
+#[wasm_bindgen(unchecked_return_type = "Report")]
+pub fn diff(
+    #[wasm_bindgen(unchecked_param_type = "Input")] before: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Input")] after: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "PlanOptions")] options: &JsValue,
+) -> JsValue {
+    write(&read_and_diff(before, after, options))
+}
+
+pub(super) fn read_and_diff(before: &JsValue, after: &JsValue, options: &JsValue) -> crate::Report {
+    let old = read_input(before, "<old>");
+    let (new, options) = finish_reading(read_input(after, "<new>"), options::read_one(options));
+    crate::diff(old, new, &options)
 }
 
 /// Finds the smallest request, or Cluster patch, that reaches a goal and touches no other pod.

@@ -25,12 +25,25 @@ pub fn render_markdown(
     #[wasm_bindgen(unchecked_optional_param_type = "PlanOptions")] options: &JsValue,
 ) -> JsValue {
     let (input, options) = read_arguments(input, options);
-    let report = crate::plan(&input, &options);
+    as_markdown(&crate::plan(&input, &options))
+}
+
+/// Compares as `diff` does, and writes the answer as Markdown.
+#[wasm_bindgen(js_name = renderDiffMarkdown, unchecked_return_type = "MarkdownPlan")]
+pub fn render_diff_markdown(
+    #[wasm_bindgen(unchecked_param_type = "Input")] before: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Input")] after: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "PlanOptions")] options: &JsValue,
+) -> JsValue {
+    as_markdown(&super::plan::read_and_diff(before, after, options))
+}
+
+fn as_markdown(report: &crate::Report) -> JsValue {
     write(&MarkdownPlan {
         version: report.version,
         ok: report.ok,
         diagnostics: report.all_diagnostics().cloned().collect(),
-        markdown: crate::render::markdown(&report),
+        markdown: crate::render::markdown(report),
     })
 }
 

@@ -71,8 +71,8 @@ fn markdown_always_fits_in_a_comment() {
     let requests = (0..1000).map(|number| request(&format!("add-{number}"), "scaleOut: {replicaChanges: 1}"));
     let folder = Folder::scaling("").with("request.yaml", requests.collect::<Vec<_>>().join("---\n"));
     let text = folder.run("podplan plan -f . -o markdown").stdout;
-    assert!(text.starts_with("**1000 changes: 1000 accepted.**") && text.len() <= 65_536);
-    assert_contains(&text, "The rest does not fit");
+    assert!(text.starts_with("### ✅ 1000 changes: 1000 accepted.\n") && text.len() <= 65_536);
+    assert_contains(&text, "more changes do not fit in a comment");
     assert_eq!(text.matches("```").count() % 2, 0);
 }
 

@@ -52,9 +52,14 @@ fn the_report_schema_is_current() {
 
 #[test]
 fn every_command_shown_prints_what_stands_below_it() {
-    for path in
-        ["README.md", "docs/audit.md", "docs/cli.md", "docs/pipelines.md", "examples/manifests/README.md"]
-    {
+    for path in [
+        "README.md",
+        "docs/audit.md",
+        "docs/cli.md",
+        "docs/diff.md",
+        "docs/pipelines.md",
+        "examples/manifests/README.md",
+    ] {
         check(path, &replayed(path));
     }
 }

@@ -6,6 +6,7 @@ mod support;
 
 mod codes;
 mod convert;
+mod diffs;
 mod files;
 mod formats;
 mod generated;

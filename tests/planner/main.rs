@@ -10,6 +10,7 @@ mod audit;
 mod changes;
 mod conformance;
 mod dialects;
+mod diffs;
 mod disks;
 mod fixtures;
 mod hazards;

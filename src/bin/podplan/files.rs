@@ -62,62 +62,102 @@ impl FileArgs {
 
     /// Reads every path in order. What cannot be read becomes a diagnostic of the input.
     pub fn read(&self) -> Input {
-        let mut reader = FileReader { input: Input::default(), bytes_left: Some(MAX_BYTES as u64) };
+        let mut reader = FileReader::default();
         if self.paths.is_empty() {
             let help =
                 "Name manifests with `-f FILE`, a folder with `-f DIR`, or standard input with `-f -`.";
             reader.input.add_diagnostic(Diagnostic::new(Code::EMPTY_INPUT, "no input was given", help));
         }
-        for path in &self.paths {
-            if path == Path::new("-") {
-                reader.add_stream(STANDARD_INPUT, io::stdin().lock(), 0);
-            } else if path.is_dir() {
-                reader.add_folder(path, self.recursive);
-            } else {
-                reader.add_file(path);
-            }
-        }
+        self.paths.iter().for_each(|path| reader.add_path(path, self.recursive));
         reader.input
     }
 }
 
-struct FileReader {
+/// Gathers one input from files and streams.
+pub struct FileReader {
     input: Input,
     /// `None` once the limit is passed, after which nothing more is read.
     bytes_left: Option<u64>,
+    /// The folder that names start from, and what stands before each.
+    root: PathBuf,
+    prefix: String,
+}
+
+impl Default for FileReader {
+    fn default() -> Self {
+        Self::below(Path::new("."), "")
+    }
+}
+
+/// What is in a folder, in order. Hidden entries are editors' lock files, `.git`, and the second copy in a
+/// mounted ConfigMap.
+pub fn walk(folder: &Path, is_recursive: bool) -> impl Iterator<Item = walkdir::Result<DirEntry>> + use<> {
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(if is_recursive { usize::MAX } else { 1 });
+    walk.sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
 }
 
 impl FileReader {
-    fn add_folder(&mut self, folder: &Path, is_recursive: bool) {
-        // Hidden entries are editors' lock files, `.git`, and the second copy in a mounted ConfigMap.
-        let is_hidden =
-            |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let walk = WalkDir::new(folder).min_depth(1).max_depth(if is_recursive { usize::MAX } else { 1 });
+    pub fn below(root: &Path, prefix: &str) -> Self {
+        let (root, prefix) = (root.to_owned(), prefix.to_owned());
+        Self { input: Input::default(), bytes_left: Some(MAX_BYTES as u64), root, prefix }
+    }
+
+    pub fn finish(self) -> Input {
+        self.input
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.bytes_left.is_none()
+    }
+
+    pub fn add_diagnostic(&mut self, diagnostic: Diagnostic) {
+        self.input.add_diagnostic(diagnostic);
+    }
+
+    /// A path as positions carry it: without a leading `./`, with which GitHub does not find the file.
+    pub fn name(&self, path: &Path) -> String {
+        let shown =
+            path.strip_prefix(&self.root).ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
+        self.prefix.clone() + &shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    pub fn add_path(&mut self, path: &Path, is_recursive: bool) {
+        if path == Path::new("-") {
+            self.add_stream(STANDARD_INPUT, io::stdin().lock(), 0);
+        } else if !path.is_dir() {
+            self.add_file(path);
+        } else if !self.add_folder(path, is_recursive) {
+            let message =
+                format!("the folder {} holds no .yaml, .yml or .json file", quoted(&self.name(path)));
+            let help = "Name the folder that holds the manifests, or add `-R` to read the folders inside it.";
+            self.add_diagnostic(Diagnostic::new(Code::EMPTY_INPUT, message, help));
+        }
+    }
+
+    /// Returns whether it holds any manifest.
+    pub fn add_folder(&mut self, folder: &Path, is_recursive: bool) -> bool {
         let mut is_empty = true;
-        for entry in walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
+        for entry in walk(folder, is_recursive) {
             match entry {
                 Ok(entry) if !is_manifest(&entry) => continue,
                 // Opening a pipe waits for a writer, and a device may never end.
                 Ok(entry) if entry.path().metadata().is_ok_and(|found| !found.is_file()) => {
                     let error = io::Error::other("it is a pipe, a socket or a device");
                     let hint = "In a folder, only regular files are read; name a pipe with its own `-f`. ";
-                    self.refuse(&display_name(entry.path()), &error, hint);
+                    self.refuse(&self.name(entry.path()), &error, hint);
                 }
                 Ok(entry) => self.add_file(entry.path()),
-                Err(error) => self.refuse(&display_name(error.path().unwrap_or(folder)), &error.into(), ""),
+                Err(error) => self.refuse(&self.name(error.path().unwrap_or(folder)), &error.into(), ""),
             }
             is_empty = false;
         }
-        if is_empty {
-            let message =
-                format!("the folder {} holds no .yaml, .yml or .json file", quoted(&display_name(folder)));
-            let help = "Name the folder that holds the manifests, or add `-R` to read the folders inside it.";
-            self.input.add_diagnostic(Diagnostic::new(Code::EMPTY_INPUT, message, help));
-        }
+        !is_empty
     }
 
     fn add_file(&mut self, path: &Path) {
-        let name = display_name(path);
+        let name = self.name(path);
         match std::fs::File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))) {
             Ok((size, file)) => self.add_stream(&name, file, size),
             Err(error) => self.refuse(&name, &error, &hint(path)),
@@ -125,7 +165,7 @@ impl FileReader {
     }
 
     /// `size` is what the file system knows in advance, which for a pipe is 0.
-    fn add_stream(&mut self, name: &str, stream: impl Read, size: u64) {
+    pub fn add_stream(&mut self, name: &str, stream: impl Read, size: u64) {
         let Some(bytes_left) = self.bytes_left else { return };
         let mut bytes = Vec::new();
         if size <= bytes_left
@@ -156,12 +196,6 @@ impl FileReader {
 fn is_manifest(entry: &DirEntry) -> bool {
     let extension = entry.path().extension().unwrap_or_default();
     EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !entry.path().is_dir()
-}
-
-/// Without a leading `./`, with which GitHub does not find the file of an annotation.
-fn display_name(path: &Path) -> String {
-    let shown = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
-    shown.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// What was probably meant by a path that cannot be opened.

@@ -7,6 +7,7 @@ mod kubernetes;
 mod live;
 mod output;
 mod progress;
+mod sides;
 mod store;
 mod webhook;
 

@@ -65,10 +65,11 @@ mod phantom_instance;
 mod removes_shard;
 mod replaces_instance;
 mod restarts_pods;
+pub(super) mod undoes_request;
 pub(super) mod unjudged_change;
 mod unknown_offline_instance;
 mod volume_change_ignored;
-mod weakens_protection;
+pub(super) mod weakens_protection;
 
 gravest_first! {
     deletes_cluster,
@@ -89,6 +90,7 @@ gravest_first! {
     field_not_in_release,
     removes_shard,
     deletes_volumes,
+    undoes_request,
     replaces_instance,
     instance_without_volumes,
     volume_change_ignored,

@@ -1,5 +1,7 @@
+use serde_json::Value;
+
 use super::Assessment;
-use crate::api::text;
+use crate::api::{prune_guard, text};
 use crate::diagnostic::{Code, Diagnostic};
 
 hazard!(
@@ -9,7 +11,8 @@ hazard!(
 summary: An edit lets a later deletion or scale-in destroy more.
 details: |
   The `terminationPolicy` moves along `DoNotTerminate`, `Halt`, `Delete`, `WipeOut`, or a retention policy goes from
-  `Retain` to `Delete`. Nothing is lost yet, which is why such an edit is easily missed in review.
+  `Retain` to `Delete`. In a diff, so does the removal of a mark against pruning. Nothing is lost yet, which is why
+  such an edit is easily missed in review.
 sample:
   component: {}
   update: {spec: {terminationPolicy: WipeOut}}
@@ -25,10 +28,18 @@ const POLICIES: [(&str, &str); 4] = [
     ("WipeOut", "its pods, disks and Backups"),
 ];
 
+const HELP: &str = "Make sure that this is meant. Nothing is lost until the next deletion or scale-in.";
+
+/// That a manifest no longer keeps the Cluster from being pruned.
+pub(in crate::plan) fn unguarded(applied: &Value, edited: &Value) -> Option<Diagnostic> {
+    let guard = prune_guard(applied).filter(|_| prune_guard(edited).is_none())?;
+    let message = format!("without `{guard}`, removing the manifest would delete the Cluster");
+    Some(Diagnostic::new(Code::WEAKENS_PROTECTION, message, HELP).at(None, "metadata"))
+}
+
 fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
     let Some(revision) = change.revision else { return };
-    let help = "Make sure that this is meant. Nothing is lost until the next deletion or scale-in.";
-    let rank = |object: &serde_json::Value| {
+    let rank = |object: &Value| {
         POLICIES.iter().position(|(name, _)| *name == text(&object["spec"]["terminationPolicy"]))
     };
     if let [Some(had), Some(has)] = revision.objects.map(rank)
@@ -39,7 +50,7 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
             "`terminationPolicy` goes from `{before}` to `{after}`, so deleting the Cluster would take {loss}"
         );
         found.push(
-            Diagnostic::new(Code::WEAKENS_PROTECTION, message, help).at(None, "spec.terminationPolicy"),
+            Diagnostic::new(Code::WEAKENS_PROTECTION, message, HELP).at(None, "spec.terminationPolicy"),
         );
     }
     for subject in change.subjects() {
@@ -59,7 +70,7 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
         };
         let message = format!("{} no longer keeps its disks when it is {when}", subject.title());
         found.push(
-            Diagnostic::new(Code::WEAKENS_PROTECTION, message, help)
+            Diagnostic::new(Code::WEAKENS_PROTECTION, message, HELP)
                 .at(None, after.spec_path("persistentVolumeClaimRetentionPolicy")),
         );
     }

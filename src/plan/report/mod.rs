@@ -9,7 +9,7 @@ pub use self::component::*;
 pub use self::map::*;
 use crate::Release;
 use crate::api::Quantity;
-use crate::diagnostic::{Code, Diagnostic, Source};
+use crate::diagnostic::{Code, Diagnostic, Severity, Source};
 
 /// The plan of every change in the input.
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
@@ -24,8 +24,11 @@ pub struct Report {
     pub ok: bool,
     /// What belongs to no change.
     pub diagnostics: Vec<Diagnostic>,
-    /// One for each change, in order.
+    /// One for each change, in order; in a diff, the worst first.
     pub plans: Vec<Plan>,
+    /// In a diff, the number of Clusters that have no plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchanged: Option<usize>,
     /// With `podMap`, every Cluster before any change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub present: Option<Vec<ClusterMap>>,
@@ -90,6 +93,9 @@ pub struct Plan {
     #[serde(rename = "type")]
     #[cfg_attr(feature = "wasm", tsify(type = "string | null"))]
     pub request_type: Option<String>,
+    /// For a deletion in a diff, the new Cluster that takes this one's place, as `NAMESPACE/NAME` or `NAME`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_to: Option<String>,
     /// The release of KubeBlocks that it is planned for.
     pub release: PlannedRelease,
     /// Whether it is accepted, and no hazard of it is denied.
@@ -137,6 +143,19 @@ pub struct Plan {
     /// At admission, the refusals that time may lift, which the plan has gone past.
     #[serde(skip)]
     pub(crate) lifted: Vec<Diagnostic>,
+}
+
+impl Plan {
+    /// A key that puts the worst plan first: by verdict, then by its gravest code, then by what it destroys.
+    pub(crate) fn mildness(&self) -> usize {
+        let severity = self.diagnostics.first().map_or(Severity::Note, |worst| worst.severity);
+        let findings = self.diagnostics.iter().filter(|found| found.severity != Severity::Note);
+        let rank = findings.map(|found| found.code.gravity()).min().unwrap_or(0);
+        let Totals { volumes_deleted, pods_deleted, pods_restarted, pods_created, .. } = self.totals;
+        let spared = [volumes_deleted, pods_deleted, pods_restarted, pods_created]
+            .map(|count| 31 - count.clamp(0, 31));
+        spared.iter().fold(severity as usize * 1024 + rank, |key, spared| key * 32 + *spared as usize)
+    }
 }
 
 /// A release, and how it was found.

@@ -31,6 +31,8 @@ pub(in crate::plan) struct Memory {
     pub is_all_settled: bool,
     /// Whether the change waits for others, after which the pods are in place and ready.
     pub has_waited: bool,
+    /// In a diff, the new Cluster that is to take this one's place.
+    pub successor: Option<String>,
     /// By component, in order.
     switchovers: IndexMap<String, Vec<Switchover>>,
 }

@@ -13,10 +13,10 @@ use serde_json::Value;
 
 pub(super) use self::facts::Facts;
 pub(super) use self::memory::Memory;
-pub(super) use self::present::{Change, Present};
+pub(super) use self::present::{Change, Present, Step};
 use super::assess::{Accepted, Wanted};
 use super::{ComponentPlan, PlannedRelease, ReleaseSource, patch};
-use crate::api::{Cluster, Component, Objects};
+use crate::api::{Cluster, Component, Objects, OpsRequest};
 use crate::validate::schema::store;
 
 /// One Cluster as the changes so far have left it.
@@ -29,8 +29,25 @@ pub(super) struct Standing<'a> {
     pub object: Cow<'a, Value>,
     pub release: PlannedRelease,
     pub memory: Memory,
+    pub manifest: Manifest<'a>,
     /// Components before and after a scale, and the request. Most chains never need them written.
     unwritten: Vec<(Component, Component, &'a Value)>,
+}
+
+/// The version of a Cluster that its next edit was made from.
+#[derive(Clone)]
+pub(super) struct Manifest<'a> {
+    pub cluster: &'a Cluster,
+    /// In a diff its object, or null if the Cluster had none.
+    pub applied: Option<&'a Value>,
+    /// The requests that have changed the Cluster since.
+    pub requests: Vec<&'a OpsRequest>,
+}
+
+impl<'a> Manifest<'a> {
+    pub fn of(cluster: &'a Cluster) -> Self {
+        Self { cluster, applied: None, requests: Vec::new() }
+    }
 }
 
 impl<'a> Standing<'a> {
@@ -41,6 +58,7 @@ impl<'a> Standing<'a> {
             object: Cow::Borrowed(object),
             release: PlannedRelease::default(),
             memory: Memory::default(),
+            manifest: Manifest::of(cluster),
             unwritten: Vec::new(),
         }
     }

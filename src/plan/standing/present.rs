@@ -1,7 +1,6 @@
 //! Sorts the input into the present state and the changes to it.
 
 use indexmap::IndexSet;
-use serde_json::Value;
 
 use super::{Standing, release};
 use crate::api::{Cluster, Index, Kind, Meta, OpsRequest, Phase};
@@ -25,6 +24,9 @@ pub(in crate::plan) enum Change<'a> {
     /// The name and namespace of the Cluster.
     Deletion(&'a str, Option<&'a str>),
 }
+
+/// A change, and the position of its Cluster.
+pub(in crate::plan) type Step<'a> = (Option<usize>, Change<'a>);
 
 impl<'a> Change<'a> {
     /// The object that asks for it.
@@ -55,7 +57,7 @@ impl<'a> Change<'a> {
 }
 
 impl<'a> Present<'a> {
-    pub fn sort_out(input: &'a Input, options: &'a Options) -> (Self, Vec<Change<'a>>) {
+    pub fn sort_out(input: &'a Input, options: &'a Options) -> (Self, Vec<Step<'a>>) {
         let mut present = Self::default();
         let mut changes: Vec<_> =
             input.objects().clusters().iter().filter_map(|cluster| present.add(input, cluster)).collect();
@@ -66,25 +68,49 @@ impl<'a> Present<'a> {
             None => Change::Deletion(name, None),
         }));
 
-        let mut objects: Vec<Vec<&Value>> = vec![Vec::new(); present.clusters.len()];
-        for change in &changes {
+        let locate = |change: Change<'a>| {
             let (name, namespace) = change.cluster();
-            if let Some(position) = present.find(name, namespace) {
-                objects[position].push(input.object(change.document()));
+            let position = present.find(name, namespace);
+            (position.filter(|_| !name.is_empty() || matches!(change, Change::Edit(_))), change)
+        };
+        let mut steps: Vec<_> = changes.into_iter().map(locate).collect();
+        if options.complete.contains(&Kind::Cluster) {
+            let mut is_changed = vec![false; present.clusters.len()];
+            steps.iter().flat_map(|(position, _)| position).for_each(|position| is_changed[*position] = true);
+            for (position, Standing { first, .. }) in present.clusters.iter().enumerate() {
+                if !is_changed[position] && !first.is_stored {
+                    let place = steps.partition_point(|(_, change)| {
+                        change.document().is_some_and(|other| Some(other) < first.meta.document)
+                    });
+                    steps.insert(place, (Some(position), Change::Creation(first)));
+                }
             }
         }
-        for (standing, mut objects) in present.clusters.iter_mut().zip(objects) {
-            let cluster = standing.first;
-            if objects.is_empty() && !cluster.is_stored && options.complete.contains(&Kind::Cluster) {
-                let place = changes.partition_point(|change| {
-                    change.document().is_some_and(|other| Some(other) < cluster.meta.document)
-                });
-                changes.insert(place, Change::Creation(cluster));
-            }
-            objects.insert(0, input.object(cluster.meta.document));
-            standing.run_by(release::choose(options, cluster, &objects), input.objects());
+        present.choose_releases(input, options, &steps, true);
+        (present, steps)
+    }
+
+    /// Finds the release of each Cluster that a step changes, and with `of_all` of the others too.
+    pub fn choose_releases(&mut self, input: &Input, options: &Options, steps: &[Step], of_all: bool) {
+        let mut changes = vec![Vec::new(); self.clusters.len()];
+        for (position, change) in steps {
+            position.iter().for_each(|position| changes[*position].push(change.document()));
         }
-        (present, changes)
+        for (standing, changes) in
+            self.clusters.iter_mut().zip(changes).filter(|(_, changes)| of_all || !changes.is_empty())
+        {
+            let documents = [standing.first.meta.document].into_iter().chain(changes);
+            let objects: Vec<_> = documents.map(|document| input.object(document)).collect();
+            standing.run_by(release::choose(options, standing.first, &objects), input.objects());
+        }
+    }
+
+    /// Adds a Cluster, and returns its position.
+    pub fn push(&mut self, standing: Standing<'a>) -> usize {
+        let meta = &standing.first.meta;
+        self.positions.add(&meta.name, meta.namespace.as_deref(), self.clusters.len());
+        self.clusters.push(standing);
+        self.clusters.len() - 1
     }
 
     /// The first Cluster of a name is the present state, unless a later one alone was stored. Any other is an edit.
@@ -92,8 +118,7 @@ impl<'a> Present<'a> {
         let (name, namespace) = (&cluster.meta.name, cluster.meta.namespace.as_deref());
         let standing = Standing::new(cluster, input.object(cluster.meta.document));
         let Some(position) = self.find(name, namespace) else {
-            self.positions.add(name, namespace, self.clusters.len());
-            self.clusters.push(standing);
+            self.push(standing);
             return None;
         };
         let known = &mut self.clusters[position];

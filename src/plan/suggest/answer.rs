@@ -11,7 +11,7 @@ use crate::input::to_yaml;
 use crate::plan::assess::Accepted;
 use crate::plan::context::{Refusal, errors_in};
 use crate::plan::operations::edit;
-use crate::plan::standing::{Change, release};
+use crate::plan::standing::{Change, Manifest, release};
 use crate::plan::{Plan, patch};
 use crate::validate::schema::store;
 
@@ -118,7 +118,11 @@ pub(super) fn plan_edit(
     let mut plan = Plan { release, ..Plan::of_change(Change::Edit(target), options) };
     let accepted = ground.planning(|context| {
         let context = context.on_release(release);
-        plan.conclude(edit::plan(&context, target, edited), context.take_doubts(), &Policy::default())
+        plan.conclude(
+            edit::plan(&context, &Manifest::of(ground.cluster), target, edited),
+            context.take_doubts(),
+            &Policy::default(),
+        )
     });
     let Some(accepted) = accepted.filter(|_| plan.ok) else {
         let errors = errors_in(&plan.diagnostics).into_iter();

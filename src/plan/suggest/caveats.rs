@@ -3,7 +3,7 @@
 use super::{Form, Goal, Ground, Step, Suggestion};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::input::is_redacted;
-use crate::plan::standing::Change;
+use crate::plan::standing::{self, Change};
 use crate::plan::{ComponentPlan, ReleaseSource, patch};
 
 const NOTED_CHANGES: usize = 8;
@@ -41,14 +41,19 @@ pub(super) fn of_answer(ground: &Ground, suggestion: &mut Suggestion) {
 }
 
 /// Notes the input's changes to the same Cluster, which the goal does not build on.
-pub(super) fn of_changes(ground: &Ground, changes: &[Change], goal: &Goal, suggestion: &mut Suggestion) {
+pub(super) fn of_changes(
+    ground: &Ground,
+    changes: &[standing::Step],
+    goal: &Goal,
+    suggestion: &mut Suggestion,
+) {
     let is_passed_over = |change: &&Change| {
         let is_superseded = matches!(change, Change::Request(request) if goal.supersedes(request));
         !is_superseded
             && change.cluster().0 == ground.cluster.meta.name
             && change.meta().is_some_and(|meta| ground.is_near(meta))
     };
-    for change in changes.iter().filter(is_passed_over).take(NOTED_CHANGES) {
+    for change in changes.iter().map(|(_, change)| change).filter(is_passed_over).take(NOTED_CHANGES) {
         let message = "the goal starts from the present state, so this change is passed over";
         let note = Diagnostic::new(Code::OBJECT_IGNORED, message, "To make both, apply this one first.");
         suggestion

@@ -72,13 +72,14 @@ fn write(input: &Input, goals: &[Goal], suggestion: &mut Suggestion) -> Result<(
     let options = Options { release: first.release.or(first.planning.release), ..first.planning.clone() };
     let (present, mut changes) = Present::sort_out(input, &options);
     let now = subject::choose_cluster(&present, first)?;
-    let is_draft = |change: &Change| {
+    let is_draft = |(_, change): &(_, Change)| {
         let (name, namespace) = change.cluster();
         matches!(change, Change::Request(_) | Change::Edit(_))
             && name == now.first.meta.name
             && now.first.meta.can_be_in(namespace)
     };
-    let draft = changes.iter().position(is_draft).filter(|_| first.amend).map(|index| changes.remove(index));
+    let draft =
+        changes.iter().position(is_draft).filter(|_| first.amend).map(|index| changes.remove(index).1);
     let stays_an_edit = matches!(draft, Some(Change::Edit(_))) && goals.iter().any(Goal::edits);
     let first = &Goal { form: if stays_an_edit { Form::Patch } else { first.form }, ..first.clone() };
     let scene = Scene { input, options: &options, present: &present, goal: first, draft };

@@ -6,6 +6,7 @@ pub mod cancel;
 pub mod completions;
 pub mod controller;
 pub mod convert;
+pub mod diff;
 pub mod explain;
 pub mod plan;
 pub mod schema;
@@ -22,6 +23,8 @@ use std::process::ExitCode;
 pub enum Command {
     /// Say which pods and disks a request or a Cluster edit creates and deletes
     Plan(plan::Args),
+    /// Plan what differs between two whole sets of manifests, or since a Git commit
+    Diff(diff::Args),
     /// Show how each component stands, the worst first
     Audit(audit::Args),
     /// Write the smallest request, or Cluster patch, that reaches a goal
@@ -56,6 +59,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Command::Plan(args) => plan::run(args),
+            Command::Diff(args) => diff::run(args),
             Command::Audit(args) => audit::run(args),
             Command::Suggest(args) => suggest::run(args),
             Command::Validate(args) => validate::run(args),

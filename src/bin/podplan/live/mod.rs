@@ -2,6 +2,7 @@
 
 pub mod approval;
 pub mod cancellation;
+mod comparison;
 pub mod creation;
 mod extras;
 mod follow;
@@ -78,11 +79,16 @@ impl Live {
         options.is_queue_hidden = self.is_queue_hidden;
     }
 
-    /// The plans of the input's changes.
-    pub fn plan(&self, options: &Options) -> Report {
+    /// The same, on a copy.
+    pub fn informed(&self, options: &Options) -> Options {
         let mut options = options.clone();
         self.inform(&mut options);
-        podplan::plan(&self.input, &options)
+        options
+    }
+
+    /// The plans of the input's changes.
+    pub fn plan(&self, options: &Options) -> Report {
+        podplan::plan(&self.input, &self.informed(options))
     }
 
     pub fn objects(&self, kind: Kind) -> impl Iterator<Item = &Value> {
@@ -113,10 +119,7 @@ impl LiveArgs {
     /// With `--live`, adds the present state of `clusters` and of every Cluster that the input names.
     /// Without it, only gives `--namespace` to the objects that name none.
     pub fn extend(&self, mut input: Input, clusters: &[String], extras: Extras) -> Live {
-        // An answer from files alone must not pass for one about the cluster that a flag names.
-        if let Some((flag, _)) = self.connection.flags().next().filter(|_| !self.enabled) {
-            crate::output::eprint(&format!("warning: without --live, --{flag} has no effect\n"));
-        }
+        self.warn_of_idle_flags();
         if let Some(namespace) = self.namespace().filter(|_| !self.enabled) {
             input.set_default_namespace(namespace);
         }
@@ -138,11 +141,16 @@ impl LiveArgs {
     /// A failure becomes a diagnostic of the input, so that every format reports it.
     fn read(&self, mut input: Input, read: impl AsyncFn(&Session, &Input) -> anyhow::Result<Live>) -> Live {
         run(async { read(&Session::open(&self.connection).await?, &input).await }).unwrap_or_else(|error| {
-            let help =
-                "Check the context, the namespace and your access, for example with `kubectl get clusters`.";
-            input.add_diagnostic(Diagnostic::new(Code::UNREADABLE_CLUSTER, format!("{error:#}"), help));
+            input.add_diagnostic(unreadable(&error));
             Live { input, ..Live::default() }
         })
+    }
+
+    /// An answer from files alone must not pass for one about the cluster that a flag names.
+    fn warn_of_idle_flags(&self) {
+        if let Some((flag, _)) = self.connection.flags().next().filter(|_| !self.enabled) {
+            crate::output::eprint(&format!("warning: without --live, --{flag} has no effect\n"));
+        }
     }
 
     /// Says that `--namespace` moves and hides nothing. With `--live`, such input is refused instead.
@@ -165,6 +173,11 @@ impl LiveArgs {
     pub fn namespace(&self) -> Option<&str> {
         self.connection.namespace.as_deref()
     }
+}
+
+fn unreadable(error: &anyhow::Error) -> Diagnostic {
+    let help = "Check the context, the namespace and your access, for example with `kubectl get clusters`.";
+    Diagnostic::new(Code::UNREADABLE_CLUSTER, format!("{error:#}"), help)
 }
 
 /// Follows the named requests, and the unfinished ones of the named Clusters, to their ends.

@@ -35,7 +35,7 @@ impl Session {
     }
 
     /// The installed releases. If they cannot be read, a plan goes on without, and says what it assumes.
-    async fn releases(&self) -> Installation {
+    pub(super) async fn releases(&self) -> Installation {
         let find = async || {
             Installation::find(&self.client).await.unwrap_or_else(|error| {
                 let cause = podplan::render::printable(&error.to_string());
@@ -235,7 +235,7 @@ impl Session {
     }
 
     /// Namespaces and names, the session's namespace first: an object without one matches the first.
-    fn named_clusters<'a>(
+    pub(super) fn named_clusters<'a>(
         &'a self,
         documents: &[&'a Value],
         more: &'a [String],
@@ -273,7 +273,7 @@ fn is_request(object: &Value) -> bool {
 }
 
 /// Live objects come first, so that a given Cluster is an edit even if it was exported with its status.
-fn join(mut reader: Reader, given: &Input, installation: Installation) -> Live {
+pub(super) fn join(mut reader: Reader, given: &Input, installation: Installation) -> Live {
     let (complete, notes, other_requests) = (reader.complete(), reader.notes(), reader.take_other_requests());
     let mut input = Input::from_values(reader.objects);
     if given.files().is_empty() {

@@ -1,47 +1,25 @@
+// examples/ci/plan-changes.sh, on a branch.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { parse } from "yaml";
-import { PODPLAN_BIN, ROOT } from "../../sandbox/index.ts";
+import { ROOT } from "../../sandbox/index.ts";
+import { Repository } from "./repository.ts";
 
 const read = (path) => readFileSync(join(ROOT, "examples", path), "utf8");
-const job = parse(read("ci/github-actions.yml")).jobs.plan;
 const cluster = read("manifests/lose-primary/1-state.yaml");
+const POLICY = ["--deny", "deletes-leader,loses-quorum,may-never-finish,unknown-offline-instance"];
 
-/** Runs the workflow's last two steps on a branch that writes these files, with a `gh` that prints. */
 function runOnBranch(context, files, base: object = { "clusters/prod/billing db.yaml": cluster }) {
-  const cwd = mkdtempSync(join(tmpdir(), "podplan-recipe-"));
-  context.after(() => rmSync(cwd, { recursive: true }));
-  const env = {
-    PATH: `${cwd}/bin:${dirname(PODPLAN_BIN)}:${process.env.PATH}`,
-    GIT_CONFIG_GLOBAL: "/dev/null",
-    GITHUB_STEP_SUMMARY: join(cwd, "summary.md"),
-    ...job.env,
-    BASE: "main",
-  };
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd, env });
-  const commit = (written) => {
-    for (const [path, text] of Object.entries(written)) {
-      mkdirSync(dirname(join(cwd, path)), { recursive: true });
-      writeFileSync(join(cwd, path), text, { mode: 0o755 });
-    }
-    git("add", ".");
-    git("commit", "-m", "Change");
-  };
-  git("init", "-b", "main");
-  cpSync(join(ROOT, "examples/ci"), join(cwd, "ci"), { recursive: true });
-  commit({ ...base, "bin/gh": "#!/bin/sh\ncat plan.md\n" });
-  git("switch", "-qc", "change");
-  commit(files);
-  const [comment, annotate] = job.steps
-    .slice(-2)
-    .map((step) => spawnSync("bash", ["-ec", step.run], { cwd, env, encoding: "utf8" }));
-  assert.equal(comment.status, 0, comment.stderr);
-  assert.doesNotMatch(readdirSync(cwd).join(), /base-/);
+  const repository = new Repository({ ...base, "README.md": "" });
+  context.after(() => repository.remove());
+  repository.branch(files);
+  const [comment, annotate] = ["markdown", "github"].map((format) =>
+    spawnSync(join(ROOT, "examples/ci/plan-changes.sh"), ["main", ...POLICY, "-o", format], { ...repository, encoding: "utf8" }),
+  );
+  assert.equal(comment.status, annotate.status, comment.stderr);
+  assert.doesNotMatch(readdirSync(repository.cwd).join(), /base-/);
   return { comment: comment.stdout, annotations: annotate.stdout, status: annotate.status };
 }
 

@@ -1,0 +1,12 @@
+apiVersion: operations.kubeblocks.io/v1alpha1
+kind: OpsRequest
+metadata:
+  name: add-two
+  namespace: prod
+spec:
+  clusterName: shop
+  type: HorizontalScaling
+  horizontalScaling:
+    - componentName: mysql
+      scaleOut:
+        replicaChanges: 2

@@ -1,0 +1,83 @@
+//! Which requests have run, and which the new side sends.
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::{Side, Sides, identity};
+use crate::api::{OpsRequest, Phase};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::wording::quoted;
+use crate::input::Input;
+use crate::plan::hazards::unjudged_change;
+use crate::plan::standing::{Change, Present, Step};
+
+/// Adds the requests that have run to their Clusters' manifests, and returns those to plan.
+pub(super) fn sort_out<'a>(
+    input: &'a Input,
+    sides: &Sides,
+    present: &mut Present<'a>,
+    remarks: &mut Vec<Diagnostic>,
+) -> Vec<Step<'a>> {
+    let objects = input.objects();
+    let object = |request: &OpsRequest| input.object(request.meta.document);
+    let on = |side| objects.requests().iter().filter(move |request| sides.of(request.meta.document) == side);
+    let merged: IndexSet<String> = on(Side::Old).map(|request| content(object(request))).collect();
+    let mut steps = Vec::new();
+    for request in objects.requests() {
+        let namespace = request.meta.namespace.as_deref();
+        let position = present.find(&request.cluster, namespace);
+        let stored = objects.stored_request(&request.meta.name, namespace);
+        if sides.of(request.meta.document) != Side::New {
+            // A Cluster that came from an API server shows what has run, and only a request's status says which did it.
+            let Some(standing) = position.map(|position| &mut present.clusters[position]) else { continue };
+            let has_run = match request.phase {
+                Some(phase) => matches!(phase, Phase::Running | Phase::Succeed),
+                None => !sides.is_live && !standing.first.is_stored && !request.cancel,
+            };
+            standing.manifest.requests.extend(has_run.then_some(request));
+            continue;
+        }
+        // A sync creates a request again once its `ttlSecondsAfterSucceed` has removed it.
+        let is_missing = sides.is_live && stored.is_none() && object(request)["metadata"]["name"].is_string();
+        let is_sent = merged.contains(&content(object(request))) && !is_missing;
+        match stored {
+            Some(stored)
+                if request.cancel && matches!(stored.phase, Some(Phase::Creating | Phase::Running)) =>
+            {
+                steps.extend((!is_sent).then_some((position, Change::Rollback(stored, request))));
+            }
+            Some(stored) if request.cancel || is_applied(object(request), object(stored), is_sent) => {}
+            _ if is_sent || request.phase.is_some() => {}
+            None if request.cancel && !sides.is_live => {
+                let what = format!("cancelling request {}, without its status", quoted(&request.meta.name));
+                let help = "A scale that is under way is rolled back, with its new pods' disks. Plan it with `--live`.";
+                let unjudged = Diagnostic { help: help.into(), ..unjudged_change::of(&what) };
+                remarks.push(unjudged.at(request.meta.document, "spec.cancel"));
+            }
+            _ => steps.push((position, Change::Request(request))),
+        }
+    }
+    steps
+}
+
+/// Whether the stored request is this manifest. The API server adds defaults, so only the given fields count.
+fn is_applied(manifest: &Value, stored: &Value, is_unchanged: bool) -> bool {
+    fn holds(whole: &Value, part: &Value) -> bool {
+        match part {
+            Value::Object(fields) => fields.iter().all(|(key, field)| holds(&whole[key], field)),
+            Value::Array(items) => items.iter().enumerate().all(|(index, item)| holds(&whole[index], item)),
+            _ => crate::plan::is_same("storage", whole, part),
+        }
+    }
+    is_unchanged || holds(&stored["spec"], &manifest["spec"])
+}
+
+/// A request's identity and what it asks for, whatever the order of its keys. Its time limits may be edited.
+fn content(request: &Value) -> String {
+    let mut spec = request["spec"].clone();
+    if let Some(fields) = spec.as_object_mut() {
+        fields.retain(|key, _| !key.contains("Seconds"));
+    }
+    spec.sort_all_objects();
+    [&identity(request), crate::api::text(&request["metadata"]["generateName"]), &spec.to_string()].join("/")
+}
