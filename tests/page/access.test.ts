@@ -79,7 +79,7 @@ pageTest("on a laptop the verdict, figures, hazards and first pods need no scrol
   for (const title of Object.values(EXAMPLES)) {
     await workbench.chooseExample(title);
     const bottoms = await workbench.page
-      .locator(".summary, .finding.tone-warning, .component-head, .tile.fate-created, .tile.fate-deleted")
+      .locator(".summary, .finding:not(.tone-note), .component-head, .tile.fate-created, .tile.fate-deleted")
       .evaluateAll((elements) => elements.map((element) => element.getBoundingClientRect().bottom));
     assert.ok(bottoms.length >= 3 && Math.max(...bottoms) <= LAPTOP.height, `${title}: ${bottoms}`);
   }

@@ -16,12 +16,15 @@ pageTest("a restart shows its pods in order, its field and its release, and has 
   assert.equal((await workbench.figures()).Restarts, "3");
   assert.match(await workbench.region("Fields").innerText(), /componentSpecs\[0\]\.resources\s+takes new pods/);
   assert.match(await workbench.region("Component pg").innerText(), /pg-2\s+restarted\s+wave 1[^]*pg-0\s+restarted\s+wave 3[^]*worst moment: 2 pods/i);
+  assert.match(await workbench.tile("ledger-pg-1").textContent(), /restarted, wave 2/);
+  const serving = workbench.page.getByRole("group", { name: "Pods serving" }).getByRole("listitem");
+  assert.deepEqual(await serving.allTextContents(), ["before 3", "wave 1 2", "wave 2 2", "wave 3 2", "after 3"]);
   await workbench.tile("ledger-pg-0").click();
   assert.match(await workbench.region("Selected pod").innerText(), /restarts: wave 3, recreated for resources/);
 
   await workbench.button("More replicas of pg").click();
   await eventually(() => workbench.pods("created"), ["ledger-pg-3"]);
-  assert.match(await workbench.notice(), /Undo brings your text back/);
+  assert.equal(await workbench.text("Change"), change.replace("replicas: 3", "replicas: 4"));
 });
 
 pageTest("disks that grow show both sizes, and quantities are rounded", async (workbench) => {
@@ -29,7 +32,7 @@ pageTest("disks that grow show both sizes, and quantities are rounded", async (w
   await eventually(async () => (await workbench.figures()).Memory, "+2.1Gi");
   assert.match(await workbench.region("Verdict").innerText(), /3 resized/);
   assert.match(await workbench.region("Disks").innerText(), /data-ledger-pg-0\s+50Gi → 80Gi\s+resized/);
-  assert.match(await workbench.tile("ledger-pg-0").textContent(), /disk 80Gi resized/);
+  assert.match(await workbench.tile("ledger-pg-0").textContent(), /disk 50Gi → 80Gi resized/);
 });
 
 pageTest("requests of other types are drawn, and never exported as a patch that does less", async (workbench) => {
@@ -70,5 +73,33 @@ pageTest("a link shows that a hidden field changed, with neither its value nor a
   assert.match(await reader.region("Fields").innerText(), /\.env\s+takes new pods/);
   await reader.open(await linkOf("same", "same"));
   await eventually(() => reader.pods("restarted"), []);
+  await reader.page.context().close();
+});
+
+pageTest("a disk shows the size of its real claim, and a pod that the export lacks is marked", async (workbench) => {
+  await workbench.load({ state: example("shrunk-disk").state.replace("120Gi}", "50Gi}"), change: "" });
+  assert.equal(await workbench.tile("archive-pg-0").textContent(), "archive-pg-0, kept, disk 120Gi");
+  await workbench.tile("archive-pg-0").click();
+  assert.match(await workbench.region("Selected pod").innerText(), /data-archive-pg-0 120Gi/);
+
+  await workbench.paste("Present state", state.split("---\n").filter((text) => !text.includes("ledger-pg-1")).join("---\n"));
+  await eventually(() => workbench.pods("missing"), ["ledger-pg-1"]);
+  assert.deepEqual(await workbench.pods("kept"), ["ledger-pg-0", "ledger-pg-2"]);
+});
+
+pageTest("any Cluster's deletion can be planned, played and shared", async (workbench) => {
+  await workbench.chooseExample(EXAMPLES["deleted-cluster"]);
+  assert.match(await workbench.region("Backups").innerText(), /trial-nightly\s+deleted\s+trial-year-end\s+kept/);
+  await workbench.button("Next step").click();
+  await workbench.page.getByRole("slider").press("End");
+  assert.match(await workbench.page.getByRole("log").innerText(), /Cluster trial is gone, with 2 claims deleted/);
+
+  await workbench.paste("Present state", state);
+  assert.equal(await workbench.verdict(), "No change yet");
+  await workbench.button("If deleted").click();
+  assert.equal((await workbench.figures()).Pods, "3 → 0");
+  const reader = await site.newWorkbench();
+  await reader.open(await workbench.shareLink());
+  assert.ok((await reader.codes("Hazards")).includes("deletes-cluster"));
   await reader.page.context().close();
 });

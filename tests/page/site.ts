@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Browser, BrowserContextOptions } from "playwright-core";
 import { preview } from "vite";
@@ -15,6 +15,8 @@ export const EXAMPLES = {
   "mixed-templates": "Mixed templates",
   "lose-primary": "Losing the primary",
   "rolling-restart": "A rolling restart",
+  "shrunk-disk": "A shrunk disk",
+  "deleted-cluster": "A deleted Cluster",
   "sharded-redis": "Sharded Redis",
   "flat-ordinals": "Flat ordinals",
   "gitops-edit": "A GitOps edit",
@@ -22,8 +24,10 @@ export const EXAMPLES = {
 } as const;
 
 export function example(folder: string): { state: string; change: string } {
-  const read = (file: string) =>
-    readFileSync(new URL(`../../examples/manifests/${folder}/${file}`, import.meta.url), "utf8");
+  const read = (file: string) => {
+    const url = new URL(`../../examples/manifests/${folder}/${file}`, import.meta.url);
+    return existsSync(url) ? readFileSync(url, "utf8") : "";
+  };
   return { state: read("1-state.yaml"), change: read("2-change.yaml") };
 }
 

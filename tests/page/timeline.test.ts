@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { simulate } from "podplan";
 import { example, EXAMPLES } from "./site.ts";
-import { eventually, pageTest } from "./support.ts";
+import { cluster, eventually, pageTest, request } from "./support.ts";
 
 const status = (workbench) => workbench.page.getByRole("group", { name: "State at this step" }).innerText();
 const phases = (workbench) =>
@@ -51,8 +51,10 @@ pageTest(
     assert.match(await workbench.tile("shop-mysql-4").innerText(), /crashing[^]*Failed/);
     assert.match(await workbench.tile("shop-mysql-3").innerText(), /ready[^]*Succeed/);
 
-    await workbench.page.getByLabel("Make a pod fail").selectOption("shop-mysql-3");
-    await workbench.button("shop-mysql-4 fails").click();
+    assert.equal(await workbench.verdict(), "Ends in failure");
+    await workbench.button("This pod fails").click();
+    await workbench.page.getByLabel("Pod to fail").selectOption("shop-mysql-3");
+    await workbench.button("This pod fails").click();
     await goToEnd(workbench);
     assert.match(await workbench.tile("shop-mysql-3").innerText(), /crashing/);
     assert.match(await workbench.tile("shop-mysql-4").innerText(), /ready/);
@@ -72,4 +74,78 @@ pageTest("cancelling midway rolls the new pods back", async (workbench) => {
   await workbench.button(`Cancelled after step ${started + 1}`).click();
   await goToEnd(workbench);
   assert.deepEqual(await phases(workbench), ["Running", "Succeed"]);
+});
+
+/** Cancels after the step of that number, counted from 1, and goes to the end. */
+async function cancelAt(workbench, step) {
+  await workbench.button("Next step").click();
+  await workbench.page.getByRole("slider", { name: "Step" }).fill(String(step - 1));
+  await workbench.button("Cancel here").click();
+  await goToEnd(workbench);
+}
+
+const disks = (workbench) => workbench.region("Disks").getByRole("listitem").allTextContents();
+
+pageTest("the panels show what a rollback deletes, and the plan again once the timeline is closed", async (workbench) => {
+  await workbench.chooseExample(EXAMPLES["scale-out"]);
+  await cancelAt(workbench, 12);
+  assert.match(await workbench.verdict(), /^Ends cancelled, with/);
+  assert.deepEqual(await workbench.pods("deleted"), ["shop-mysql-3", "shop-mysql-4"]);
+  assert.deepEqual(await disks(workbench), ["data-shop-mysql-3 20Gi deleted", "data-shop-mysql-4 20Gi deleted"]);
+  assert.match(await workbench.region("Hazards").innerText(), /Rollback of add-two[^]*loses 2 volume claims/);
+  assert.deepEqual(await workbench.figures(), { Pods: "3 → 3", Disks: "+2 −2", CPU: "±0", Memory: "±0", Storage: "±0" });
+  await workbench.button("Close the timeline").click();
+  assert.equal(await workbench.verdict(), "Accepted");
+  assert.deepEqual(await workbench.pods("created"), ["shop-mysql-3", "shop-mysql-4"]);
+});
+
+pageTest("a scale-in cancelled early loses nothing, and cancelled late returns an empty pod", async (workbench) => {
+  await cancelAt(workbench, 2);
+  assert.equal(await workbench.verdict(), "Ends cancelled");
+  assert.deepEqual([await workbench.pods("deleted"), await disks(workbench)], [[], []]);
+  await workbench.button("Close the timeline").click();
+
+  await cancelAt(workbench, 9);
+  assert.match(await workbench.region("Hazards").innerText(), /loses 1 volume claim[^]*brings shop-mysql-1 of mysql back empty/);
+  assert.deepEqual(await disks(workbench), ["data-shop-mysql-1 20Gi created"]);
+});
+
+pageTest("a cancel that is declined does not read as one that worked", async (workbench) => {
+  await workbench.chooseExample(EXAMPLES["sharded-redis"]);
+  await cancelAt(workbench, 7);
+  await workbench.button("Cancel declined at step 7").waitFor();
+  assert.match(await workbench.verdict(), /^Accepted/);
+  assert.equal((await phases(workbench))[1], "Succeed");
+});
+
+pageTest("shards without names follow the timeline and its rollback too", async (workbench) => {
+  const volumeClaimTemplates = [{ name: "data", spec: { resources: { requests: { storage: "1Gi" } } } }];
+  const state = cluster({ shardings: [{ name: "s", shards: 3, template: { name: "r", replicas: 2, volumeClaimTemplates } }] });
+  const change = request({ componentName: "s", scaleOut: { replicaChanges: 1 } });
+  await workbench.load({ state, change });
+  const tile = workbench.tile("shop-s-???-2");
+  await workbench.button("Next step").click();
+  assert.equal(await tile.getAttribute("data-live"), "absent");
+  await goToEnd(workbench);
+  assert.equal(await tile.getAttribute("data-live"), "ready");
+  await workbench.button("Close the timeline").click();
+
+  await cancelAt(workbench, 1 + simulate([state, change]).timeline.findIndex(({ actor }) => actor === "workload"));
+  assert.match(await tile.textContent(), /deleted, absent, disk 1Gi deleted/);
+  assert.match((await disks(workbench)).join(), /^3 disks in unnamed shards of s +deleted$/);
+});
+
+pageTest("the timeline ends where KubeBlocks hangs, unless podplan's controller is chosen", async (workbench) => {
+  await workbench.chooseExample(EXAMPLES["flat-ordinals"]);
+  await workbench.button("Next step").click();
+  await goToEnd(workbench);
+  assert.equal(await workbench.button("KubeBlocks").getAttribute("aria-pressed"), "true");
+  assert.equal(await workbench.verdict(), "May never finish, with 1 hazard");
+  assert.equal((await phases(workbench))[1], "Running");
+  assert.match(await log(workbench), /goes no further[^]*never comes/);
+
+  await workbench.button("podplan's controller").click();
+  await goToEnd(workbench);
+  assert.equal((await phases(workbench))[1], "Succeed");
+  assert.equal(await workbench.verdict(), "Accepted");
 });

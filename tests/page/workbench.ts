@@ -142,6 +142,17 @@ export class Workbench {
     await this.region("Selected pod").getByRole("button", { name: action, exact: true }).click();
   }
 
+  /** What Export offers in a format, or else why it offers nothing. */
+  async exported(format: string): Promise<string> {
+    await this.button("Export").click();
+    await this.button(format).click();
+    const text = await this.dialog
+      .locator("textarea, .callout.tone-note")
+      .evaluate((element: HTMLTextAreaElement) => element.value ?? element.textContent);
+    await this.closeDialog();
+    return text;
+  }
+
   async shareLink(): Promise<string> {
     await this.button("Share").click();
     await this.button("Copy link").click();

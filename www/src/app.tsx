@@ -1,22 +1,21 @@
 import type { Source } from "podplan";
 import type { RefObject } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Editor } from "./editor/editor.ts";
 import { KubectlDialog } from "./editor/kubectl-dialog.tsx";
 import { EditorPane } from "./editor/pane.tsx";
 import { Header } from "./header.tsx";
+import { DeletionToggle } from "./map/deletion.tsx";
 import { PodMap } from "./map/pod-map.tsx";
 import { Consequences } from "./result/consequences.tsx";
 import { Findings } from "./result/findings.tsx";
-import { scenesOf } from "./result/scene.ts";
 import { SceneTabs } from "./result/scene-tabs.tsx";
 import { useOutcome } from "./result/use-outcome.ts";
+import { usePanels } from "./result/use-panels.ts";
 import { Verdict } from "./result/verdict.tsx";
-import { useScaler } from "./scale/use-scaler.ts";
 import { ExportDialog } from "./share/export-dialog.tsx";
 import { ShareDialog } from "./share/share-dialog.tsx";
 import { Timeline } from "./timeline/timeline.tsx";
-import { usePlayback } from "./timeline/use-playback.ts";
 import { Icon } from "./ui/icon.tsx";
 import { type Notice, NoticeBar } from "./ui/notice.tsx";
 import type { Desk } from "./workspace/desk.ts";
@@ -63,12 +62,8 @@ interface WorkbenchProps {
 /** One workspace: its texts, and all that the planner says of them. */
 function Workbench({ store, editors, notify, dialog, setDialog }: WorkbenchProps) {
   const { workspace, actions } = store;
-  const [chosenScene, chooseScene] = useState(-1);
   const outcome = useOutcome(workspace);
-  const scenes = useMemo(() => scenesOf(outcome.report), [outcome.report]);
-  const scene = scenes[chosenScene] ?? scenes.find(({ map }) => map) ?? scenes[0];
-  const scaler = useScaler(outcome, scene, actions, notify);
-  const playback = usePlayback(outcome);
+  const { shown, ending, scenes, scene, plannedScene, chooseScene, scaler, playback } = usePanels(outcome, actions, notify);
 
   const reveal = (source: Source) => editors[sideOfFile(source.file) ?? "state"].current?.reveal(source);
   const closeDialog = () => setDialog(undefined);
@@ -81,9 +76,9 @@ function Workbench({ store, editors, notify, dialog, setDialog }: WorkbenchProps
   return (
     <>
       <main class="workbench">
-        <Verdict outcome={outcome} scene={scene} />
+        <Verdict outcome={shown} scene={scene} ending={ending} />
         <div class="rail" role="group" aria-label="Findings" tabIndex={0}>
-          <Findings outcome={outcome} onReveal={reveal} />
+          <Findings outcome={shown} onReveal={reveal} scene={scene} scaler={typeof scaler === "string" ? undefined : scaler} />
           {scene?.plan && <Consequences plan={scene.plan} isStale={outcome.isBroken} />}
         </div>
         <div class="stage">
@@ -95,7 +90,9 @@ function Workbench({ store, editors, notify, dialog, setDialog }: WorkbenchProps
               isStale={outcome.isBroken}
               scaler={scaler}
               playback={playback}
-            />
+            >
+              <DeletionToggle map={scene.map} deleted={workspace.delete} onChange={(name) => actions.choose({ delete: name })} />
+            </PodMap>
           ) : (
             <Welcome onKubectl={() => setDialog("kubectl")} />
           )}
@@ -115,8 +112,7 @@ function Workbench({ store, editors, notify, dialog, setDialog }: WorkbenchProps
       {dialog === "export" && (
         <ExportDialog
           outcome={outcome}
-          scene={scene}
-          scaler={typeof scaler === "string" ? undefined : scaler}
+          scene={plannedScene}
           onClose={closeDialog}
         />
       )}

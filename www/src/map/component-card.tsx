@@ -1,27 +1,30 @@
-import type { ComponentMap, ComponentPlan, Counts } from "podplan";
+import type { ComponentMap, ComponentPlan } from "podplan";
+import { sizeOf } from "../scale/choices.ts";
+import { Sizes } from "../scale/sizes.tsx";
 import { Stepper } from "../scale/stepper.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Changes } from "./changes.tsx";
 import { Inspector } from "./inspector.tsx";
+import { ServingStrip } from "./serving.tsx";
 import { Shards } from "./shards.tsx";
 import { FATE_ICONS } from "./tile.tsx";
 import type { MapView } from "./view.ts";
 import { Workload } from "./workload.tsx";
 
-const sizeOf = (counts: Counts, template: string) =>
-  counts.instances.find(({ name }) => name === template)?.replicas ?? 0;
-
 /** A component or a sharding: its counts before and after, and its pods. */
 export function ComponentCard({
   component,
+  previous,
   planned,
   view,
 }: {
   component: ComponentMap;
+  previous: ComponentMap | undefined;
   planned: ComponentPlan | undefined;
   view: MapView;
 }) {
-  const { name, counts, fate, workloads } = component;
+  const { name, fate, workloads, serving } = component;
+  const counts = planned?.after ?? component.counts;
   const before = planned?.before ?? counts;
   const kind = counts.shards === undefined ? "Component" : "Sharding";
   const scaler = fate === "kept" ? view.scaler : undefined;
@@ -86,6 +89,8 @@ export function ComponentCard({
         )}
         {workloads.length === 0 && <p class="muted">No pods can be named from this spec.</p>}
       </div>
+      {serving && <ServingStrip serving={serving} isSharded={kind === "Sharding"} />}
+      {fate !== "deleted" && <Sizes component={component} before={previous} scaler={scaler} />}
       {view.selected?.component === component ? (
         <Inspector pod={view.selected} view={view} />
       ) : (

@@ -1,14 +1,18 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon, IconButton } from "../ui/icon.tsx";
+import { once } from "../ui/once.ts";
 import { Prose } from "../ui/words.tsx";
-import { describeRestart, disksOf, type PlanIndex, type Pod, shownFate } from "./pods.ts";
+import { describeRestart, disksOf, isMissing, type PlanIndex, type Pod, shownFate } from "./pods.ts";
 import { Condition, FATE_ICONS, readiness } from "./tile.tsx";
 import type { MapView } from "./view.ts";
 
 /** The planner's reason or, for a pod that it cannot name, what the map shows. */
-function explain({ name, fate, workload, component }: Pod, index: PlanIndex): string {
+function explain(pod: Pod, index: PlanIndex): string {
+  const { name, fate, workload, component } = pod;
   const restart = index.restarts.get(name);
   if (restart) return `It keeps its name and restarts: ${describeRestart(restart)}.`;
+  if (isMissing(pod))
+    return "The spec has this pod, but the Pods in the present state do not. The plan takes it to be there and to stay.";
   if (fate === "kept")
     return !workload.named && index.withUnnamedRestarts.has(component.name)
       ? "Pods of these shards restart. Add the shards' Components to the present state to see which."
@@ -96,20 +100,20 @@ export function Inspector({ pod, view }: { pod: Pod; view: MapView }) {
       </dl>
       <div class="inspector-actions">
         {scaler?.actionsFor(pod).map(({ label, run }) => (
-          <button key={label} type="button" class="button" onClick={fromTile(run)}>
+          <button key={label} type="button" class="button" onClick={once(fromTile(run))}>
             {label}
           </button>
         ))}
-        {playback.isAvailable && (shown === "created" || shown === "restarted") && pod.workload.named && (
+        {playback?.isAvailable && (shown === "created" || shown === "restarted") && pod.workload.named && (
           <button
             type="button"
             class="button"
             aria-pressed={playback.failing.includes(pod.name)}
-            onClick={fromTile(() => {
+            onClick={once(fromTile(() => {
               // The timeline needs the room.
               view.select(undefined);
               playback.toggleFailure(pod.name);
-            })}
+            }))}
           >
             <Icon name="play" />
             This pod fails

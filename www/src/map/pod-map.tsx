@@ -1,4 +1,5 @@
 import type { ClusterMap } from "podplan";
+import type { ComponentChildren } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Scene } from "../result/scene.ts";
 import type { Scaler } from "../scale/scaler.ts";
@@ -17,11 +18,13 @@ interface PodMapProps {
   isStale: boolean;
   /** A scaler, or the reason why there is none. */
   scaler: Scaler | string;
-  playback: Playback;
+  playback?: Playback;
+  /** Further controls for the bar. */
+  children?: ComponentChildren;
 }
 
 /** Every component of a Cluster, and what the change does to its pods. */
-export function PodMap({ scene: { plan }, map, isStale, scaler, playback }: PodMapProps) {
+export function PodMap({ scene: { plan, previous }, map, isStale, scaler, playback, children }: PodMapProps) {
   const [selectedId, select] = useState<string | undefined>(undefined);
   const index = useMemo(() => indexPlan(plan), [plan]);
   const selected = selectedId === undefined ? undefined : findPod(map, selectedId);
@@ -42,9 +45,10 @@ export function PodMap({ scene: { plan }, map, isStale, scaler, playback }: PodM
   };
 
   // Changed components come first, but none moves while the user is at work in the map.
+  const section = useRef<HTMLElement>(null);
   const order = useRef(new Set<string>());
   const leading = useMemo(() => {
-    if (!document.activeElement?.closest(".map"))
+    if (!section.current?.matches(":focus-within"))
       order.current = new Set(plan?.components.map(({ name }) => name));
     return order.current;
   }, [plan]);
@@ -53,7 +57,7 @@ export function PodMap({ scene: { plan }, map, isStale, scaler, playback }: PodM
   );
 
   return (
-    <section id="pod-map" class="map" aria-label="Pod map" tabIndex={-1} data-stale={isStale || undefined}>
+    <section ref={section} id="pod-map" class="map" aria-label="Pod map" tabIndex={-1} data-stale={isStale || undefined}>
       <div class="bar">
         <h2>
           <span class="muted">{map.namespace && `${map.namespace} / `}</span>
@@ -67,17 +71,19 @@ export function PodMap({ scene: { plan }, map, isStale, scaler, playback }: PodM
         )}
         {!isStale && plan?.ok === false && <span class="badge">Unchanged</span>}
         <FindPod map={map} onFound={select} />
+        {children}
       </div>
       <div class={isStale ? "canvas stale" : "canvas"} onKeyDown={onKeyDown}>
         {components.map((component) => (
           <ComponentCard
             key={component.name}
             component={component}
+            previous={previous?.components.find(({ name }) => name === component.name)}
             planned={plan?.components.find(({ name }) => name === component.name)}
             view={view}
           />
         ))}
-        {!selected && !playback.simulation && (
+        {!selected && !playback?.simulation && (
           <p class="hint muted">
             {typeof scaler === "string"
               ? scaler

@@ -40,14 +40,14 @@ export function ordinalIn(group: GroupMap, name: string): number | undefined {
   return /^(0|[1-9]\d*)$/.test(digits) ? Number(digits) : undefined;
 }
 
-export function findPod(map: ClusterMap, id: string): Pod | undefined {
+export function findPod(map: Pick<ClusterMap, "components">, id: string): Pod | undefined {
   for (const component of map.components) {
     for (const workload of component.workloads) {
       const name = workload.named ? id : id.slice(0, -workloadId(workload).length - 1);
       for (const group of workload.groups) {
         const ordinal = ordinalIn(group, name);
         if (ordinal === undefined) continue;
-        const run = group.runs.find(({ first, last }) => first <= ordinal && ordinal <= last);
+        const run = group.runs.find(holds(ordinal));
         const pod = run && { name, ordinal, fate: run.fate, group, workload, component };
         if (pod && podId(pod) === id) return pod;
       }
@@ -65,7 +65,11 @@ export function indexPlan(plan: Plan | undefined) {
   const reasons = new Map<string, string>();
   const restarts = new Map<string, PodRestart>();
   const withUnnamedRestarts = new Set<string>();
-  const claimFates = new Map(claimsOf(plan).map(({ name, word }) => [name, word]));
+  const successors = new Set(plan?.components.map(({ switchover }) => switchover?.to));
+  // A rebuilt pod's claim is both deleted and created, and the graver counts.
+  const all = claimsOf(plan).toReversed();
+  const claims = new Map(all.filter(({ unnamed }) => !unnamed).map((claim) => [claim.name, claim]));
+  const unnamedClaims = all.filter(({ unnamed }) => unnamed);
   for (const component of plan?.components ?? []) {
     for (const { name, why } of [...component.create, ...component.delete]) reasons.set(name, why);
     for (const pod of component.restart) restarts.set(pod.name, pod);
@@ -73,19 +77,44 @@ export function indexPlan(plan: Plan | undefined) {
   }
   const diagnostics = plan?.diagnostics.filter(({ severity }) => severity !== "note") ?? [];
   const flagged = new Set(diagnostics.flatMap(({ pods }) => pods));
-  return { reasons, restarts, withUnnamedRestarts, claimFates, diagnostics, flagged };
+  return { reasons, restarts, withUnnamedRestarts, successors, claims, unnamedClaims, diagnostics, flagged };
 }
 
 export type PlanIndex = ReturnType<typeof indexPlan>;
 
+export type ShownFate = Fate | "restarted" | "missing";
+
+const holds = (ordinal: number) => (run: { first: number; last: number }) => run.first <= ordinal && ordinal <= run.last;
+
+export const isMissing = ({ group, ordinal }: Pod): boolean => group.missing.some(holds(ordinal));
+
 /** The map says only that a pod stays; the plan says whether it restarts. */
-export const shownFate = ({ name, fate }: Pod, index: PlanIndex): Fate | "restarted" =>
-  fate === "kept" && index.restarts.has(name) ? "restarted" : fate;
+export function shownFate(pod: Pod, index: PlanIndex): ShownFate {
+  if (pod.fate !== "kept") return pod.fate;
+  return index.restarts.has(pod.name) ? "restarted" : isMissing(pod) ? "missing" : "kept";
+}
+
+/** What can become of the claims of a pod that comes, goes or stays. */
+const CLAIM_FATES: Readonly<Record<Fate, readonly string[]>> = {
+  created: ["created"],
+  deleted: ["deleted", "retained"],
+  kept: ["resized"],
+  offline: [],
+};
 
 /** A pod's claims. Those of an offline name are not known to exist, so it has none here. */
-export function disksOf({ group, ordinal, fate }: Pod, index: PlanIndex) {
-  return (fate === "offline" ? [] : group.disks).map(({ prefix, size }) => {
+export function disksOf({ group, ordinal, fate, workload, component }: Pod, index: PlanIndex) {
+  const counted = workload.named ? [] : index.unnamedClaims.filter(({ name }) => name === component.name);
+  const [likely, ...others] = counted.filter(({ word }) => CLAIM_FATES[fate].includes(word));
+  // Totals tell the fate of an unnamed claim only if all that could have it do.
+  const isCertain = others.length === 0 && (fate !== "kept" || group.disks.length === 1);
+  return (fate === "offline" ? [] : group.disks).map(({ prefix, size, existing }) => {
     const name = `${prefix}${ordinal}`;
-    return { name, size: formatSize(size), fate: index.claimFates.get(name) };
+    const planned = index.claims.get(name);
+    return {
+      name,
+      size: planned?.size ?? formatSize(existing.find(holds(ordinal))?.size ?? size),
+      fate: (planned ?? (isCertain ? likely : undefined))?.word,
+    };
   });
 }

@@ -1,18 +1,19 @@
-import type { Fate, ObservedPod } from "podplan";
+import type { ObservedPod } from "podplan";
 import type { ComponentChildren } from "preact";
-import { LIVE_STATES } from "../timeline/frame.ts";
+import { LIVE_STATES, liveKey } from "../timeline/frame.ts";
 import { Icon, type IconName } from "../ui/icon.tsx";
 import { formatCount, Unseen } from "../ui/words.tsx";
 import type { Cell } from "./fold.ts";
-import { disksOf, type FateCounts, ordinalIn, type Pod, podId, shownFate } from "./pods.ts";
+import { disksOf, type FateCounts, ordinalIn, type Pod, podId, type ShownFate, shownFate } from "./pods.ts";
 import type { MapView } from "./view.ts";
 
-export const FATE_ICONS: Readonly<Record<Fate | "restarted", IconName>> = {
+export const FATE_ICONS: Readonly<Record<ShownFate, IconName>> = {
   kept: "equal",
   created: "plus",
   deleted: "minus",
   offline: "offline",
   restarted: "redo",
+  missing: "note",
 };
 
 const DRAWN_DISKS = 2;
@@ -53,6 +54,7 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
           <Line>and {count}</Line>
         ))}
         <FoldRestarts cell={cell} pod={pod} view={view} />
+        <FoldMissing cell={cell} pod={pod} />
         <FoldProgress cell={cell} pod={pod} view={view} />
       </button>
     );
@@ -61,8 +63,9 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
   const id = podId(pod);
   const isSelected = view.selected !== undefined && podId(view.selected) === id;
   const isFlagged = view.index.flagged.has(pod.name);
-  const live = view.playback.frame?.pods.get(pod.name);
-  const waits = view.playback.frame !== undefined && !live && pod.fate === "created" && pod.workload.named;
+  const live = view.playback?.frame?.tiles.get(liveKey(pod.name, pod.workload.named ? undefined : pod.workload.fate));
+  const waits = view.playback?.frame !== undefined && !live && pod.fate === "created";
+  const wave = view.index.restarts.get(pod.name)?.wave;
   const state = waits ? "absent" : live?.state;
   const condition = state
     ? LIVE_STATES[state]
@@ -89,6 +92,13 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
       <Line class="tile-fate" icon={FATE_ICONS[fate]}>
         {fate}
       </Line>
+      {wave !== undefined && <Line class="tile-line tile-wave">wave {wave}</Line>}
+      {view.scaler?.keeps(pod) && pod.fate === "kept" && <Line class="tile-line chosen">by your choice</Line>}
+      {view.index.successors.has(pod.name) && (
+        <Line class="tile-line chosen" icon="leader">
+          takes the lead
+        </Line>
+      )}
       {observed?.role && (
         <Line
           class={observed.leader ? "tile-line leader" : "tile-line"}
@@ -161,8 +171,14 @@ function FoldRestarts({ cell, pod, view }: Pick<TileProps, "cell" | "pod" | "vie
   return count > 0 ? <Line icon={FATE_ICONS.restarted}>{formatCount(count)} of them restarted</Line> : null;
 }
 
+function FoldMissing({ cell, pod }: Pick<TileProps, "cell" | "pod">) {
+  const overlaps = pod.group.missing.map(({ first, last }) => Math.min(last, cell.last) - Math.max(first, cell.first) + 1);
+  const count = overlaps.reduce((sum, overlap) => sum + Math.max(overlap, 0), 0);
+  return count > 0 ? <Line icon={FATE_ICONS.missing}>{formatCount(count)} of them missing</Line> : null;
+}
+
 function FoldProgress({ cell, pod, view }: Pick<TileProps, "cell" | "pod" | "view">) {
-  const pods = view.playback.frame?.pods;
+  const pods = view.playback?.frame?.pods;
   const changed = cell.counts.created + cell.counts.deleted;
   if (!pods || changed !== cell.last - cell.first + 1 || !pod.workload.named) return null;
   let done = 0;

@@ -10,5 +10,6 @@ export interface MapView {
   select(id: string | undefined): void;
   /** Undefined where scaling by hand is not possible. */
   readonly scaler: Scaler | undefined;
-  readonly playback: Playback;
+  /** Undefined where there is no timeline. */
+  readonly playback: Playback | undefined;
 }

@@ -23,7 +23,8 @@ interface WorkloadProps {
 export function Workload({ workload, component, view, isEntry, stepperFor }: WorkloadProps) {
   const observed = new Map(workload.observed.map((pod) => [pod.name, pod]));
   const notable = [
-    ...view.playback.failing,
+    ...(view.playback?.failing ?? []),
+    ...workload.groups.flatMap(({ prefix, missing }) => missing.slice(0, 2).map(({ first }) => `${prefix}${first}`)),
     ...workload.observed.filter(({ leader }) => leader).map(({ name }) => name),
     ...workload.observed.filter(({ ready }) => ready === false).map(({ name }) => name),
   ];

@@ -1,17 +1,17 @@
 import type { FieldEffect, Plan } from "podplan";
 import type { ComponentChildren } from "preact";
-import { Icon, type IconName } from "../ui/icon.tsx";
+import { Icon } from "../ui/icon.tsx";
 import { Paged } from "../ui/paged.tsx";
-import { formatCount, formatSize } from "../ui/words.tsx";
+import { formatCount, formatSize, plural } from "../ui/words.tsx";
 
 /** What may become of a claim, the gravest first. */
 const CLAIM_FATES = [
-  { list: "delete", word: "deleted", icon: "minus" },
-  { list: "keep", word: "retained", icon: "equal" },
-  { list: "reuse", word: "reused", icon: "undo" },
-  { list: "resize", word: "resized", icon: "disk" },
-  { list: "create", word: "created", icon: "plus" },
-] as const satisfies readonly { list: string; word: string; icon: IconName }[];
+  { list: "delete", total: "volumesDeleted", word: "deleted", icon: "minus" },
+  { list: "keep", total: "volumesKept", word: "retained", icon: "equal" },
+  { list: "reuse", total: undefined, word: "reused", icon: "undo" },
+  { list: "resize", total: "volumesResized", word: "resized", icon: "disk" },
+  { list: "create", total: "volumesCreated", word: "created", icon: "plus" },
+] as const;
 
 const FIELD_EFFECTS: Readonly<Record<FieldEffect, string>> = {
   none: "touches no running pod",
@@ -23,17 +23,19 @@ const FIELD_EFFECTS: Readonly<Record<FieldEffect, string>> = {
   unjudged: "effect unknown",
 };
 
-/** Every claim that a plan touches. */
+/** Every claim that a plan touches. Those of shards without known names are one entry, with the sharding's name. */
 export function claimsOf(plan: Plan | undefined) {
-  return CLAIM_FATES.flatMap(({ list, word, icon }) =>
-    (plan?.components ?? []).flatMap(({ volumes }) =>
-      volumes[list].map((claim) => ({
+  return CLAIM_FATES.flatMap(({ list, total, word, icon }) =>
+    (plan?.components ?? []).flatMap(({ name, volumes, totals }) => {
+      const named = volumes[list].map((claim) => ({
         name: claim.name,
-        word,
-        icon,
         size: "to" in claim ? [claim.from, claim.to].map(formatSize).join(" → ") : formatSize(claim.size),
-      })),
-    ),
+        unnamed: 0,
+      }));
+      const unnamed = total ? totals[total] - named.length : 0;
+      const all = unnamed > 0 ? [...named, { name, size: undefined, unnamed }] : named;
+      return all.map((claim) => ({ ...claim, word, icon }));
+    }),
   );
 }
 
@@ -42,6 +44,9 @@ export function Consequences({ plan, isStale }: { plan: Plan; isStale: boolean }
   const className = isStale ? "stale" : "";
   // The map shows the counts.
   const fields = plan.changed.filter(({ effect }) => effect !== "scale");
+  const backups = [plan.backups.delete, plan.backups.keep].flatMap((names, index) => names.map((name) => ({ name, goes: index === 0 })));
+  const claims = claimsOf(plan);
+  const count = claims.reduce((sum, { unnamed }) => sum + (unnamed || 1), 0);
   return (
     <>
       {plan.aborts.length > 0 && (
@@ -57,20 +62,21 @@ export function Consequences({ plan, isStale }: { plan: Plan; isStale: boolean }
           </li>
         )}
       </List>
-      <List title="Disks" items={claimsOf(plan)} class={`disks ${className}`}>
-        {({ name, size, word, icon }) => (
+      <List title="Disks" items={claims} count={count} class={className}>
+        {({ name, size, unnamed, word, icon }) => (
           <li class={`claim-${word}`}>
             <Icon name={icon} />
-            <span class="name">{name}</span> <span class="muted">{size}</span>{" "}
+            <span class="name">{unnamed ? `${plural(unnamed, "disk")} in unnamed shards of ${name}` : name}</span>{" "}
+            <span class="muted">{size}</span>{" "}
             <span class="claim-fate">{word}</span>
           </li>
         )}
       </List>
-      <List title="Backups" items={plan.backups.delete} class={className}>
-        {(name) => (
-          <li class="claim-deleted">
-            <Icon name="minus" />
-            <span class="name">{name}</span> <span class="claim-fate">deleted</span>
+      <List title="Backups" items={backups} class={className}>
+        {({ name, goes }) => (
+          <li class={goes ? "claim-deleted" : "claim-retained"}>
+            <Icon name={goes ? "minus" : "equal"} />
+            <span class="name">{name}</span> <span class="claim-fate">{goes ? "deleted" : "kept"}</span>
           </li>
         )}
       </List>
@@ -81,6 +87,7 @@ export function Consequences({ plan, isStale }: { plan: Plan; isStale: boolean }
 function List<T>(props: {
   title: string;
   items: readonly T[];
+  count?: number;
   class: string;
   children(item: T): ComponentChildren;
 }) {
@@ -88,7 +95,7 @@ function List<T>(props: {
   return (
     <section aria-label={props.title} class={props.class}>
       <h2 class="rail-heading">
-        {props.title} <span class="count">{formatCount(props.items.length)}</span>
+        {props.title} <span class="count">{formatCount(props.count ?? props.items.length)}</span>
       </h2>
       <Paged items={props.items} first={8} class="claims">
         {props.children}

@@ -1,8 +1,11 @@
 import type { Diagnostic, Severity, Source } from "podplan";
+import type { Action, Scaler } from "../scale/scaler.ts";
 import { Icon } from "../ui/icon.tsx";
+import { once } from "../ui/once.ts";
 import { Paged } from "../ui/paged.tsx";
 import { formatCount, Prose, Unseen } from "../ui/words.tsx";
 import { sideOfFile } from "../workspace/workspace.ts";
+import { type Scene, titleOf } from "./scene.ts";
 import type { Outcome } from "./use-outcome.ts";
 
 const HEADINGS: readonly (readonly [Severity, string])[] = [
@@ -11,9 +14,25 @@ const HEADINGS: readonly (readonly [Severity, string])[] = [
   ["note", "Notes"],
 ];
 
-/** Every diagnostic, the gravest first. */
-export function Findings({ outcome, onReveal }: { outcome: Outcome; onReveal(source: Source): void }) {
+interface FindingsProps {
+  outcome: Pick<Outcome, "diagnostics" | "report" | "isBroken">;
+  onReveal?(source: Source): void;
+  /** With a scaler, the hazards of this scene get their remedies. */
+  scene?: Scene;
+  scaler?: Scaler;
+}
+
+/** Every diagnostic, the gravest first. Among several changes, each says whose it is. */
+export function Findings({ outcome, onReveal, scene, scaler }: FindingsProps) {
   const { diagnostics, report, isBroken } = outcome;
+  const plans = report?.plans ?? [];
+  const owners = new Map(plans.flatMap((plan) => plan.diagnostics.map((found) => [found, plan] as const)));
+  const finding = (diagnostic: Diagnostic) => {
+    const plan = owners.get(diagnostic);
+    const remedies = plan && plan === scene?.plan ? scaler?.remediesFor(diagnostic) : undefined;
+    const owner = plan && plans.length > 1 ? titleOf(plan) : undefined;
+    return <Finding {...{ diagnostic, owner, remedies, onReveal }} />;
+  };
   const isHarmless = !isBroken && diagnostics.every(({ severity }) => severity === "note");
   return (
     <>
@@ -34,7 +53,7 @@ export function Findings({ outcome, onReveal }: { outcome: Outcome; onReveal(sou
                 {heading} <span class="count">{formatCount(found.length)}</span>
               </h2>
               <Paged items={found} first={20} class="findings">
-                {(diagnostic) => <Finding diagnostic={diagnostic} onReveal={onReveal} />}
+                {finding}
               </Paged>
             </section>
           )
@@ -44,13 +63,28 @@ export function Findings({ outcome, onReveal }: { outcome: Outcome; onReveal(sou
   );
 }
 
-function Finding({ diagnostic, onReveal }: { diagnostic: Diagnostic; onReveal(source: Source): void }) {
-  const { severity, code, message, help, source } = diagnostic;
-  const side = source && sideOfFile(source.file);
+interface FindingProps extends Pick<FindingsProps, "onReveal"> {
+  diagnostic: Diagnostic;
+  owner: string | undefined;
+  /** Undefined if nothing can be done by hand. */
+  remedies: readonly Action[] | undefined;
+}
+
+/** The planner's advice is for a terminal. Here a button, or else the map, does what its command would. */
+function withoutCommand(help: string, hasButton: boolean): string {
+  return hasButton
+    ? help.replace(/(:|\.) `podplan suggest[^`]*`[^.]*\./, ".")
+    : help.replace(/(\. )?`podplan suggest[^`]*`/, (_, stop) => (stop ? ". The pod map" : "the pod map"));
+}
+
+function Finding({ diagnostic, owner, remedies, onReveal }: FindingProps) {
+  const { severity, code, message, source } = diagnostic;
+  const help = remedies ? withoutCommand(diagnostic.help, remedies.length > 0) : diagnostic.help;
+  const side = onReveal && source && sideOfFile(source.file);
   // The whole card is the mouse's target, unless its text is being selected; the button is the keyboard's.
   const onClick = (event: MouseEvent) => {
     if (source && (event.target instanceof HTMLButtonElement || getSelection()?.isCollapsed !== false))
-      onReveal(source);
+      onReveal?.(source);
   };
   return (
     <li class={`finding tone-${severity}`} onClick={onClick}>
@@ -64,12 +98,18 @@ function Finding({ diagnostic, onReveal }: { diagnostic: Diagnostic; onReveal(so
           </button>
         )}
       </div>
+      {owner && <p class="finding-owner">{owner}</p>}
       <p>
         <Prose text={message} />
       </p>
       {help && (
         <p class="muted">
           <Prose text={help} />
+          {remedies?.map(({ label, run }) => (
+            <button key={label} type="button" class="button remedy" onClick={once(run)}>
+              {label}
+            </button>
+          ))}
         </p>
       )}
     </li>

@@ -9,12 +9,12 @@ export function SceneTabs({
 }: {
   scenes: readonly Scene[];
   current: Scene | undefined;
-  onChoose(index: number): void;
+  onChoose(scene: Scene): void;
 }) {
   return (
     <div class="scenes segments" role="group" aria-label="Changes and Clusters">
-      {scenes.map((scene, index) => (
-        <button key={index} type="button" aria-pressed={scene === current} onClick={() => onChoose(index)}>
+      {scenes.map((scene) => (
+        <button key={scene.id} type="button" aria-pressed={scene === current} onClick={() => onChoose(scene)}>
           {scene.title}
           {scene.plan?.ok === false && (
             <span class="goes">

@@ -1,9 +1,9 @@
-import { type ClusterMap, formatQuantity, type Plan, type Totals } from "podplan";
+import { type ClusterMap, type Ending, formatQuantity, type Plan, type Report, type Totals } from "podplan";
 import type { ComponentChildren } from "preact";
 import { countPods } from "../map/pods.ts";
 import { Icon, type IconName } from "../ui/icon.tsx";
 import { formatCount, plural } from "../ui/words.tsx";
-import type { Scene } from "./scene.ts";
+import { type Scene, titleOf } from "./scene.ts";
 import type { Outcome } from "./use-outcome.ts";
 
 interface Judgement {
@@ -12,7 +12,15 @@ interface Judgement {
   readonly detail: string;
 }
 
-function judge({ report, diagnostics, isBroken }: Outcome, scene: Scene | undefined): Judgement {
+type Judged = Pick<Outcome, "report" | "diagnostics" | "isBroken">;
+
+const ENDINGS: Readonly<Partial<Record<Ending, string>>> = {
+  cancelled: "Ends cancelled",
+  failed: "Ends in failure",
+  waiting: "May never finish",
+};
+
+function judge({ report, diagnostics, isBroken }: Judged, ending: Ending): Judgement {
   if (isBroken)
     return {
       tone: "error",
@@ -30,7 +38,7 @@ function judge({ report, diagnostics, isBroken }: Outcome, scene: Scene | undefi
     };
 
   const refused = plans.filter(({ ok }) => !ok).length;
-  const detail = plans.length > 1 ? `${plural(plans.length, "change")}, in order` : (scene?.title ?? "");
+  const detail = plans.length > 1 ? `Total of ${plural(plans.length, "change")}` : titleOf(plans[0]!);
   if (refused > 0)
     return {
       tone: "error",
@@ -38,18 +46,28 @@ function judge({ report, diagnostics, isBroken }: Outcome, scene: Scene | undefi
       detail,
     };
   const hazards = diagnostics.filter(({ severity }) => severity === "warning").length;
-  if (hazards > 0)
-    return { tone: "warning", headline: `Accepted, with ${plural(hazards, "hazard")}`, detail };
-  return { tone: "accepted", headline: "Accepted", detail };
+  const headline = (ENDINGS[ending] ?? "Accepted") + (hazards > 0 ? `, with ${plural(hazards, "hazard")}` : "");
+  if (ending === "failed" || ending === "waiting") return { tone: "error", headline, detail };
+  if (hazards > 0) return { tone: "warning", headline, detail };
+  return { tone: ending === "cancelled" ? "note" : "accepted", headline, detail };
 }
 
 function releaseOf({ release: { name, source } }: Plan): string {
   return `KubeBlocks ${name}${source === "assumed" ? ", assumed" : ""}`;
 }
 
-/** The answer in one line: the verdict, and how much comes and goes. */
-export function Verdict({ outcome, scene }: { outcome: Outcome; scene: Scene | undefined }) {
-  const { tone, headline, detail } = judge(outcome, scene);
+interface VerdictProps {
+  outcome: Judged;
+  scene: Scene | undefined;
+  /** How the open timeline ends. */
+  ending?: Ending;
+}
+
+/** The answer in one line: the verdict, and how much comes and goes in all the changes together. */
+export function Verdict({ outcome, scene, ending = "finished" }: VerdictProps) {
+  const { tone, headline, detail } = judge(outcome, ending);
+  const { report } = outcome;
+  const releases = new Set(report?.plans.map(releaseOf));
   return (
     <section class="summary" aria-label="Verdict">
       <div class={`verdict tone-${tone}`} role="status">
@@ -60,32 +78,33 @@ export function Verdict({ outcome, scene }: { outcome: Outcome; scene: Scene | u
           <h2>{headline}</h2>
           <p class="muted">
             {detail}
-            {scene?.plan && !outcome.isBroken && ` · ${releaseOf(scene.plan)}`}
+            {releases.size > 0 && !outcome.isBroken && ` · ${[...releases].join("; ")}`}
           </p>
         </div>
       </div>
-      {scene?.map && (
-        <Figures map={scene.map} totals={scene.plan?.map && scene.plan.totals} isStale={outcome.isBroken} />
+      {report && scene?.map && (
+        <Figures before={podsBefore(report, scene.map)} totals={report.totals} isStale={outcome.isBroken} />
       )}
     </section>
   );
 }
 
-function Figures({
-  map,
-  totals,
-  isStale,
-}: {
-  map: ClusterMap;
-  totals: Totals | undefined;
-  isStale: boolean;
-}) {
-  const { kept, created, deleted } = countPods(map.components.flatMap(({ workloads }) => workloads));
+/** The pods of the Clusters that change, as the first change to each finds them; or else those on the screen. */
+function podsBefore({ plans }: Report, shown: ClusterMap): number {
+  const accepted = plans.flatMap(({ ok, map }) => (ok && map) || []);
+  const first = new Map(accepted.toReversed().map((map) => [`${map.namespace}/${map.cluster}`, map]));
+  const components = (first.size > 0 ? [...first.values()] : [shown]).flatMap((map) => map.components);
+  const { kept, deleted } = countPods(components.flatMap(({ workloads }) => workloads));
+  return kept + deleted;
+}
+
+function Figures({ before, totals, isStale }: { before: number; totals: Totals | undefined; isStale: boolean }) {
+  const { podsCreated: created = 0, podsDeleted: deleted = 0 } = totals ?? {};
   const { podsRestarted: restarted = 0, volumesResized: resized = 0 } = totals ?? {};
   return (
     <dl class={isStale ? "figures stale" : "figures"}>
       <Figure label="Pods">
-        <BeforeAfter before={kept + deleted} after={kept + created} />
+        <BeforeAfter before={before} after={before + created - deleted} />
         {created + deleted > 0 && (
           <small>
             <ComeAndGo created={created} deleted={deleted} />

@@ -1,144 +1,130 @@
-import { type ClusterMap, type ComponentMap, type Plan, suggest, type Suggestion } from "podplan";
-import type { Pod } from "../map/pods.ts";
-import { filesOf, type Workspace } from "../workspace/workspace.ts";
-import { goalOf, resize, type Target, targetOf } from "./target.ts";
+import type { ComponentMap, Diagnostic } from "podplan";
+import { findPod, type Pod } from "../map/pods.ts";
+import type { Scene } from "../result/scene.ts";
+import type { Amendment } from "./amendment.ts";
+import { type Choices, type ComponentChoices, decide, type Scale, scaleIn, sizeOf } from "./choices.ts";
+import { podMoves, resize, shardMoves, spare } from "./moves.ts";
 
-interface Action {
+export interface Action {
   readonly label: string;
   run(): void;
 }
 
-const without = (names: readonly string[], name: string) => names.filter((other) => other !== name);
-
-/** A choice about one pod of a shard leaves the counts alone, which are those of every shard. */
-function choicesWithinShard({ name, fate }: Pod, target: Target): Record<string, Target> {
-  const { remove, restore } = target;
-  if (fate === "kept") return { Replace: { ...target, remove: [...remove, name] } };
-  if (fate === "offline") return { "Bring back": { ...target, restore: [...restore, name] } };
-  return remove.includes(name) ? { Keep: { ...target, remove: without(remove, name) } } : {};
-}
-
-/** Turns what the user does on the map into goals, and has the planner write the change that reaches them. */
+/** Turns what the user does on the map into choices. Each changes one choice, and leaves the others. */
 export class Scaler {
-  readonly #workspace: Workspace;
-  readonly #present: ClusterMap;
-  readonly #plan: Plan | undefined;
-  readonly #onAnswer: (suggestion: Suggestion | undefined) => void;
+  readonly #scene: Scene;
+  readonly #amendment: Amendment;
+  readonly #onChoose: (choices: Choices) => void;
 
-  /** `onAnswer` gets undefined when the user has come back to the present state. */
-  constructor(
-    workspace: Workspace,
-    present: ClusterMap,
-    plan: Plan | undefined,
-    onAnswer: (suggestion: Suggestion | undefined) => void,
-  ) {
-    this.#workspace = workspace;
-    this.#present = present;
-    this.#plan = plan;
-    this.#onAnswer = onAnswer;
+  constructor(scene: Scene, amendment: Amendment, onChoose: (choices: Choices) => void) {
+    this.#scene = scene;
+    this.#amendment = amendment;
+    this.#onChoose = onChoose;
   }
 
   setReplicas(component: ComponentMap, replicas: number): void {
-    this.#aim(component, { ...this.#target(component), replicas });
+    const scale = { ...this.#scale(component), replicas };
+    const growth = component.counts.shards === undefined ? replicas - component.counts.replicas : 0;
+    this.#choose(component, { scale: spare(scale, growth) });
   }
 
   setTemplate(component: ComponentMap, template: string, size: number): void {
-    const target = this.#target(component);
-    this.#aim(component, resize(target, template, size - (target.templates.get(template) ?? 0)));
+    const scale = resize(this.#scale(component), component, template, size - sizeOf(component.counts, template));
+    this.#choose(component, { scale });
   }
 
-  /** A higher count spares the shards that were to go, rather than replacing them. */
   setShards(component: ComponentMap, shards: number): void {
-    const target = this.#target(component);
-    const spared = new Set(shards > (target.shards ?? 0) ? component.workloads.map(({ name }) => name) : []);
-    this.#aim(component, { ...target, shards, remove: target.remove.filter((name) => !spared.has(name)) });
+    const scale = { ...this.#scale(component), shards };
+    this.#choose(component, { scale: spare(scale, shards - (component.counts.shards ?? 0)) });
+  }
+
+  setResource(component: ComponentMap, resource: "cpu" | "memory", amount: string): void {
+    this.#choose(component, { [resource]: amount });
+  }
+
+  setStorage(component: ComponentMap, claim: string, size: string): void {
+    this.#choose(component, { storage: { ...this.#chosen(component).storage, [claim]: size } });
+  }
+
+  /** Whether the user has asked for this pod, or its shard, to stay. */
+  keeps({ name, workload, component }: Pod): boolean {
+    const decisions = this.#chosen(component).scale?.decisions;
+    return [name, workload.name].some((each) => decisions?.get(each) === "keep");
   }
 
   actionsFor(pod: Pod): Action[] {
-    if (pod.component.fate !== "kept") return [];
-    const choices =
-      pod.component.counts.shards === undefined ? this.#podChoices(pod) : this.#shardChoices(pod);
-    return Object.entries(choices).map(([label, target]) => ({
-      label,
-      run: () => this.#aim(pod.component, target),
-    }));
+    const { name, component, workload } = pod;
+    if (component.fate !== "kept") return [];
+    const going = this.#planned(component)?.delete.map((other) => other.name) ?? [];
+    const scale = this.#scale(component);
+    const moves = component.counts.shards === undefined ? podMoves(pod, scale, going) : shardMoves(pod, scale);
+    const actions = Object.entries(moves).map(([label, next]) => this.#action(label, component, { scale: next }));
+
+    const leader = workload.observed.find((other) => other.leader);
+    if (this.#chosen(component).switchover === name)
+      return [...actions, this.#action("Do not switch over", component, { switchover: undefined })];
+    if (pod.fate === "kept" && leader && leader.name !== name)
+      return [...actions, this.#action("Make it the leader", component, { switchover: name })];
+    return actions;
   }
 
-  /** The planner's way to write what the plan does, with one component's target changed if given. */
-  suggest(changed?: { name: string; target: Target }): Suggestion | undefined {
-    const goals = this.#present.components.flatMap((component) => {
-      const after = this.#plan?.map?.components.find(({ name }) => name === component.name) ?? component;
-      return (
-        goalOf(
-          this.#present,
-          component,
-          changed?.name === component.name ? changed.target : this.#target(after),
-        ) ?? []
-      );
-    });
-    const [first, ...others] = goals;
-    const supersedes = this.#plan?.request ?? undefined;
-    return first && suggest(filesOf(this.#workspace), [{ ...first, supersedes, oneStep: true }, ...others]);
-  }
-
-  #podChoices({ name, fate, group: { template, runs }, component }: Pod): Record<string, Target> {
-    // Acting on one pod must not change the fate of another, so every pod that goes is named.
-    const going = this.#planned(component)?.delete.map((pod) => pod.name) ?? [];
-    const target = { ...this.#target(component), remove: going };
-    switch (fate) {
-      case "kept": {
-        const replaced = { ...target, remove: [...going, name] };
-        return { Remove: resize(replaced, template, -1), Replace: replaced };
-      }
-      case "deleted": {
-        const isReplaced = runs.some((run) => run.fate === "created");
-        return { Keep: resize({ ...target, remove: without(going, name) }, template, isReplaced ? 0 : 1) };
-      }
-      case "offline":
-        return { "Bring back": resize({ ...target, restore: [...target.restore, name] }, template, 1) };
-      case "created": {
-        const label = target.restore.includes(name) ? "Leave offline" : "Create one fewer";
-        return { [label]: resize({ ...target, restore: without(target.restore, name) }, template, -1) };
-      }
+  /** The choices that avoid a hazard of the plan on the screen. */
+  remediesFor({ remedy, pods }: Diagnostic): Action[] {
+    if (remedy === "keep-disks") return [this.#forAll("Keep the disks", { keepDisks: true })];
+    if (remedy === "edit-cluster") return [this.#forAll("Edit the Cluster instead", { as: "patch" })];
+    const { present, map } = this.#scene;
+    const name = remedy && present && findPod(present, pods[0] ?? "")?.component.name;
+    const component = map?.components.find((each) => each.name === name);
+    if (!component) return [];
+    const scale = this.#scale(component);
+    if (remedy === "restore") return [this.#action("Bring it back", component, { scale: decide(scale, pods, "restore") })];
+    if (remedy === "keep-leader") {
+      const keep = this.#action("Keep the leader", component, { scale: decide(scale, pods, "keep") });
+      const canSwitch = this.#planned(component)?.availability?.switchoverDefined && component.counts.shards === undefined;
+      return canSwitch ? [keep, this.#action("Switch over first", component, { scale, switchover: true })] : [keep];
     }
-  }
-
-  #shardChoices(pod: Pod): Record<string, Target> {
-    const {
-      workload: { name, named, fate },
-      component,
-    } = pod;
-    const target = this.#target(component);
-    const shards = target.shards ?? 0;
-    if (fate === "created") return { "Create one shard fewer": { ...target, shards: shards - 1 } };
-    if (!named) return {};
-    if (fate === "deleted") {
-      const isReplaced = component.workloads.some((workload) => workload.fate === "created");
-      return {
-        "Keep shard": {
-          ...target,
-          remove: without(target.remove, name),
-          shards: isReplaced ? shards : shards + 1,
-        },
-      };
-    }
-    const replaced = { ...target, remove: [...target.remove, name] };
-    return {
-      ...choicesWithinShard(pod, target),
-      "Remove shard": { ...replaced, shards: shards - 1 },
-      "Replace shard": replaced,
-    };
+    const observed = component.workloads.flatMap((workload) => workload.observed);
+    const unready = observed.filter(({ ready }) => ready === false).map((pod) => pod.name);
+    const label = unready.length > 1 ? "Remove the unready pods" : "Remove the unready pod";
+    return unready.length > 0 ? [this.#action(label, component, { scale: decide(scale, unready, "remove") })] : [];
   }
 
   #planned(component: ComponentMap) {
-    return this.#plan?.components.find(({ name }) => name === component.name);
+    return this.#scene.plan?.components.find(({ name }) => name === component.name);
   }
 
-  #target(component: ComponentMap): Target {
-    return targetOf(component, this.#planned(component));
+  #chosen({ name }: { name: string }): ComponentChoices {
+    return this.#amendment.choices.components.get(name) ?? {};
   }
 
-  #aim({ name }: ComponentMap, target: Target): void {
-    this.#onAnswer(this.suggest({ name, target }));
+  #scale(component: ComponentMap): Scale {
+    const present = this.#scene.present?.components.find(({ name }) => name === component.name) ?? component;
+    return this.#chosen(component).scale ?? scaleIn(this.#amendment.typed?.plan, present);
+  }
+
+  #choose(component: ComponentMap, choice: ComponentChoices): void {
+    const { choices } = this.#amendment;
+    const next = { ...this.#chosen(component), ...choice };
+    // A pod that is to go cannot take the lead.
+    const decision = next.scale?.decisions.get(String(next.switchover));
+    if (decision && decision !== "keep") next.switchover = undefined;
+    this.#onChoose({ ...choices, components: new Map(choices.components).set(component.name, next) });
+  }
+
+  #action(label: string, component: ComponentMap, choice: ComponentChoices): Action {
+    return { label, run: () => this.#choose(component, choice) };
+  }
+
+  /** A choice of how the whole change is made, which concerns every component that it changes. */
+  #forAll(label: string, choice: Omit<Choices, "components">): Action {
+    const run = () => {
+      const components = new Map(this.#amendment.choices.components);
+      for (const component of this.#scene.map?.components ?? []) {
+        if (component.fate === "kept" && this.#planned(component))
+          components.set(component.name, { ...this.#chosen(component), scale: this.#scale(component) });
+      }
+      this.#onChoose({ ...this.#amendment.choices, ...choice, components });
+    };
+    return { label, run };
   }
 }

@@ -1,5 +1,8 @@
 import { IconButton } from "../ui/icon.tsx";
 import { formatCount } from "../ui/words.tsx";
+import { Field } from "./field.tsx";
+
+const COUNT = { pattern: /^(\d{1,9}|[1-9]\d{0,2}(,\d{3}){1,2})$/, advice: "Type a whole number." };
 
 interface StepperProps {
   label?: string;
@@ -13,19 +16,6 @@ interface StepperProps {
 
 /** A count before and after the change, with the means to step or type the latter. */
 export function Stepper({ label, subject, before, after, onChange }: StepperProps) {
-  // The field goes back to the plan's count, which changes only if the new one can be reached.
-  const commit = (input: HTMLInputElement) => {
-    const typed = input.value.trim().replaceAll(",", "");
-    input.value = formatCount(after);
-    if (/^\d{1,9}$/.test(typed) && Number(typed) !== after) onChange?.(Number(typed));
-  };
-  const onKeyDown = (event: KeyboardEvent) => {
-    const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];
-    if (event.key === "Enter") commit(event.currentTarget as HTMLInputElement);
-    if (!step) return;
-    event.preventDefault();
-    if (after + step >= 0) onChange?.(after + step);
-  };
   return (
     <div class="stepper" role="group" aria-label={subject}>
       {label && <span class="muted">{label}</span>}
@@ -37,15 +27,13 @@ export function Stepper({ label, subject, before, after, onChange }: StepperProp
           disabled={!onChange || after <= 0}
           onClick={() => onChange?.(after - 1)}
         />
-        <input
-          type="text"
-          inputMode="numeric"
-          aria-label={`Number of ${subject}`}
-          style={{ width: `${formatCount(after).length + 2}ch` }}
+        <Field
+          label={`Number of ${subject}`}
           value={formatCount(after)}
-          readOnly={!onChange}
-          onBlur={({ currentTarget }) => commit(currentTarget)}
-          onKeyDown={onKeyDown}
+          format={COUNT}
+          isNumeric
+          onCommit={onChange && ((text) => onChange(Number(text.replaceAll(",", ""))))}
+          onStep={(step) => after + step >= 0 && onChange?.(after + step)}
         />
         <IconButton
           icon="plus"

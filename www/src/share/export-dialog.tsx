@@ -1,92 +1,17 @@
-import { type Plan, renderMarkdown } from "podplan";
 import { useMemo, useState } from "preact/hooks";
 import type { Scene } from "../result/scene.ts";
 import type { Outcome } from "../result/use-outcome.ts";
-import type { Scaler } from "../scale/scaler.ts";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Prose } from "../ui/words.tsx";
-import { FILE_NAMES, filesOf, type Workspace } from "../workspace/workspace.ts";
-import { isExcerpt } from "./excerpt.ts";
+import { FORMATS } from "./formats.ts";
 
 interface ExportProps {
   outcome: Outcome;
   scene: Scene | undefined;
-  scaler: Scaler | undefined;
   onClose(): void;
 }
-
-interface Format {
-  readonly title: string;
-  readonly file: string;
-  readonly use: string;
-  /** Why this must not be used as it is, when made from what a link holds. */
-  caution?(workspace: Workspace): string | false;
-  /** The text, or why there is none. */
-  write(props: ExportProps): { text: string } | { lack: string };
-}
-
-/** The counts, pods and capacity that a plan ends with, in a form to compare. */
-function effectOf({ components }: Plan): string {
-  const effects = components.map(({ name, after, create, delete: gone, totals }) => {
-    const names = [
-      after.offlineInstances.toSorted(),
-      ...[create, gone].map((pods) => pods.map((pod) => pod.name)),
-    ];
-    return JSON.stringify([name, after.replicas, after.shards, names, totals]);
-  });
-  return effects.sort().join();
-}
-
-/** A patch holds the lists of components alone, so it cannot stand for every change. */
-function fitsInPatch({ type, changed }: Plan): boolean {
-  if (type === "HorizontalScaling") return true;
-  const isInLists = changed.every(({ path }) => /^spec\.(componentSpecs|shardings|shardingSpecs)\b/.test(path));
-  return isInLists && (type === null || (changed.length > 0 && type !== "RebuildInstance"));
-}
-
-const FORMATS: readonly Format[] = [
-  {
-    title: "Request",
-    file: "request.yaml",
-    use: "Submit it with `kubectl create -f request.yaml`.",
-    caution: ({ change }) =>
-      isExcerpt(change) &&
-      "This request came in a link, which leaves out whatever no plan reads, such as a new template's environment.",
-    write({ outcome, scene, scaler }) {
-      if (scene?.plan?.kind !== "edit") {
-        return scene?.plan?.source?.file === FILE_NAMES.change
-          ? { text: outcome.workspace.change }
-          : { lack: "The change editor holds no request." };
-      }
-      const { request, plan } = scaler?.suggest() ?? {};
-      return request && plan && effectOf(plan) === effectOf(scene.plan)
-        ? { text: `# The counts and pod names of the edit, and nothing else that it changes.\n${request}` }
-        : { lack: "No request has the effect of this edit. Use the Cluster patch." };
-    },
-  },
-  {
-    title: "Cluster patch",
-    file: "patch.yaml",
-    use: "A merge patch, for Git or `kubectl patch cluster NAME --type merge --patch-file patch.yaml`. It holds whole lists of components, so make it from an up-to-date Cluster.",
-    caution: ({ state, change }) =>
-      [state, change].some(isExcerpt) &&
-      "Do not apply this patch: it is made from a link, and would erase the fields that the link left out. Paste the full manifests first.",
-    write({ scene }) {
-      if (!scene?.plan?.patch) return { lack: "There is no accepted change to write as a patch." };
-      return fitsInPatch(scene.plan)
-        ? { text: scene.plan.patch }
-        : { lack: "A patch of the components would not make this change. Apply the change as it is written." };
-    },
-  },
-  {
-    title: "Markdown plan",
-    file: "plan.md",
-    use: "For a pull request, beside the link from Share.",
-    write: ({ outcome }) => ({ text: renderMarkdown(filesOf(outcome.workspace)).markdown }),
-  },
-];
 
 function download(name: string, text: string): void {
   const link = document.createElement("a");
@@ -96,14 +21,12 @@ function download(name: string, text: string): void {
   URL.revokeObjectURL(link.href);
 }
 
-export function ExportDialog(props: ExportProps) {
-  const { outcome, scene, onClose } = props;
-  const [format, setFormat] = useState(FORMATS[scene?.plan?.kind === "edit" ? 1 : 0]!);
+export function ExportDialog({ outcome, scene, onClose }: ExportProps) {
+  const [format, setFormat] = useState(FORMATS[{ edit: 1, delete: 2 }[String(scene?.plan?.kind)] ?? 0]!);
   const result = useMemo(() => {
     if (outcome.isBroken) return { lack: "Fix the text first: the picture is of an earlier version of it." };
-    return outcome.report?.plans.length ? format.write(props) : { lack: "There is no change to export yet." };
-  }, [format, outcome]);
-  const caution = format.caution?.(outcome.workspace);
+    return outcome.report?.plans.length ? format.write(outcome, scene) : { lack: "There is no change to export yet." };
+  }, [format, outcome, scene]);
 
   return (
     <Dialog title="Export" onClose={onClose}>
@@ -121,11 +44,11 @@ export function ExportDialog(props: ExportProps) {
       </div>
       {"text" in result ? (
         <>
-          {caution && (
+          {result.cautions.filter(Boolean).map((caution) => (
             <p class="callout tone-warning" role="alert">
-              {caution}
+              <Prose text={String(caution)} />
             </p>
-          )}
+          ))}
           <textarea
             class="output"
             aria-label={format.title}
@@ -135,7 +58,7 @@ export function ExportDialog(props: ExportProps) {
             value={result.text}
           />
           <p class="muted">
-            <Prose text={format.use} />
+            <Prose text={result.use} />
           </p>
           <div class="dialog-actions">
             <CopyButton text={result.text} label="Copy" />
@@ -146,7 +69,9 @@ export function ExportDialog(props: ExportProps) {
           </div>
         </>
       ) : (
-        <p class="callout tone-note">{result.lack}</p>
+        <p class="callout tone-note">
+          <Prose text={result.lack} />
+        </p>
       )}
     </Dialog>
   );

@@ -1,4 +1,4 @@
-import type { PodState, TimelineStep } from "podplan";
+import type { Fate, PodState, TimelineStep } from "podplan";
 
 type PodProgress = TimelineStep["pods"][number];
 
@@ -15,9 +15,14 @@ export interface Frame {
   readonly step: TimelineStep;
   /** Every pod that has changed so far. */
   readonly pods: ReadonlyMap<string, PodProgress>;
+  /** The same by `liveKey`, under which one pod stands for its like in other unnamed shards. */
+  readonly tiles: ReadonlyMap<string, PodProgress>;
   /** The phases that each request has been through, by its name. */
   readonly phases: ReadonlyMap<string, readonly string[]>;
 }
+
+/** Shards without known names share their pods' names, and differ in their own fate. */
+export const liveKey = (pod: string, shard: Fate | undefined): string => (shard ? `${pod} ${shard}` : pod);
 
 /** Steps hold only what changed, so a frame is the sum of those up to it. */
 export function frameAt(timeline: readonly TimelineStep[], position: number): Frame | undefined {
@@ -32,5 +37,10 @@ export function frameAt(timeline: readonly TimelineStep[], position: number): Fr
       phases.set(name, seen.at(-1) === phase ? seen : [...seen, phase]);
     }
   }
-  return { step, pods, phases };
+  const tiles = new Map<string, PodProgress>();
+  for (const pod of pods.values()) {
+    const key = liveKey(pod.drawnAs?.name ?? pod.name, pod.drawnAs?.shard);
+    if (tiles.get(key)?.state !== "failed") tiles.set(key, pod);
+  }
+  return { step, pods, tiles, phases };
 }

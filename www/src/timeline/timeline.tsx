@@ -1,22 +1,27 @@
-import type { Simulation, TimelineStep } from "podplan";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Simulation } from "podplan";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Condition } from "../map/tile.tsx";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { Paged } from "../ui/paged.tsx";
 import { Prose } from "../ui/words.tsx";
 import { type Frame, LIVE_STATES } from "./frame.ts";
 import type { Playback } from "./use-playback.ts";
-
-const OFFERED_PODS = 100;
+import { WhatIf } from "./what-if.tsx";
 
 /** The controls, always there, and what has happened so far once they are used. */
 export function Timeline({ playback }: { playback: Playback }) {
   const { isAvailable, simulation, frame, position, last, isPlaying } = playback;
+  const play = useRef<HTMLButtonElement>(null);
+  const close = () => {
+    play.current?.focus();
+    playback.close();
+  };
   return (
     <section class="timeline" aria-label="Timeline">
       <div class="bar">
         <h2>Timeline</h2>
         <button
+          ref={play}
           type="button"
           class="button play"
           aria-disabled={!isAvailable}
@@ -57,14 +62,13 @@ export function Timeline({ playback }: { playback: Playback }) {
             {isAvailable ? "Watch it run, fail a pod or cancel midway" : "Needs a plan to run"}
           </span>
         )}
-        {simulation && <IconButton icon="close" label="Close the timeline" onClick={playback.close} />}
+        {simulation && <IconButton icon="close" label="Close the timeline" onClick={close} />}
       </div>
+      {simulation && frame && <WhatIf playback={playback} simulation={simulation} frame={frame} />}
       {simulation && (
         <div class="timeline-body">
           {frame && <Status frame={frame} />}
-          {frame && <Log steps={simulation.timeline.slice(0, position + 1)} />}
-          <Remarks simulation={simulation} isOver={position >= last} />
-          {frame && <WhatIf playback={playback} simulation={simulation} frame={frame} />}
+          <Log simulation={simulation} position={position} />
         </div>
       )}
     </section>
@@ -110,9 +114,14 @@ function Status({ frame: { step, phases, pods } }: { frame: Frame }) {
   );
 }
 
-function Log({ steps }: { steps: readonly TimelineStep[] }) {
+/** What the simulation has to say that the plan's own findings do not. */
+const REMARKS = ["not-simulated", "simulation-too-large", "request-stalls"];
+
+function Log({ simulation: { timeline, diagnostics }, position }: { simulation: Simulation; position: number }) {
+  const steps = timeline.slice(0, position + 1);
+  const remarks = steps.length < timeline.length ? [] : diagnostics.filter(({ code }) => REMARKS.includes(code));
   const log = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => void log.current?.scrollTo(0, log.current.scrollHeight), [steps.length]);
+  useLayoutEffect(() => void log.current?.scrollTo(0, log.current.scrollHeight), [steps.length, timeline]);
   return (
     <div ref={log} class="log" role="log" aria-label="Steps and events" tabIndex={0}>
       <ol>
@@ -131,91 +140,12 @@ function Log({ steps }: { steps: readonly TimelineStep[] }) {
           </li>
         ))}
       </ol>
-    </div>
-  );
-}
-
-/** Omissions and errors at once; what the simulation found out, only when it has been watched to the end. */
-function Remarks({ simulation, isOver }: { simulation: Simulation; isOver: boolean }) {
-  const remarks = simulation.diagnostics.filter(
-    ({ severity }) => severity === "error" || (isOver && severity === "warning"),
-  );
-  const omissions = simulation.diagnostics.filter(({ code }) => code === "not-simulated");
-  return (
-    <>
-      {[...new Set([...omissions, ...remarks])].slice(0, 3).map(({ severity, message }) => (
+      {remarks.slice(0, 3).map(({ severity, message }) => (
         <p class={`callout tone-${severity}`}>
           <Prose text={message} />
         </p>
       ))}
-    </>
-  );
-}
-
-function WhatIf({
-  playback,
-  simulation,
-  frame,
-}: {
-  playback: Playback;
-  simulation: Simulation;
-  frame: Frame;
-}) {
-  const { failing, cancelAt } = playback;
-  const newPods = useMemo(
-    () => [
-      ...new Set(
-        simulation.timeline.flatMap(({ pods }) =>
-          pods.filter(({ state }) => state === "starting").map(({ name }) => name),
-        ),
-      ),
-    ],
-    [simulation],
-  );
-  const offered = newPods.filter((name) => !failing.includes(name)).slice(0, OFFERED_PODS);
-  const scales = simulation.plans.filter(({ type }) => type === "HorizontalScaling");
-  const canCancel = scales.length > 0 && frame.step.requests.length > 0 && playback.position < playback.last;
-  const isCancelled = cancelAt !== undefined;
-  return (
-    <div class="what-if" role="group" aria-label="What if">
-      <span class="muted">What if</span>
-      <button
-        type="button"
-        class="button"
-        aria-pressed={isCancelled}
-        aria-disabled={!isCancelled && !canCancel}
-        onClick={() => (isCancelled ? playback.doNotCancel() : canCancel && playback.cancelHere())}
-      >
-        {isCancelled ? `Cancelled after step ${cancelAt + 1}` : "Cancel here"}
-        {isCancelled && <Icon name="close" />}
-      </button>
-      {newPods.length > 0 && (
-        <select
-          class="button"
-          aria-label="Make a pod fail"
-          value=""
-          onChange={({ currentTarget }) => playback.toggleFailure(currentTarget.value)}
-        >
-          <option value="" disabled>
-            This pod fails…
-          </option>
-          {offered.map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
-      )}
-      {failing.map((name) => (
-        <button
-          key={name}
-          type="button"
-          class="button"
-          aria-pressed
-          onClick={() => playback.toggleFailure(name)}
-        >
-          <span>{name} fails</span>
-          <Icon name="close" />
-        </button>
-      ))}
+      {timeline.length + remarks.length === 0 && <p class="muted">Nothing happens: the change is refused.</p>}
     </div>
   );
 }

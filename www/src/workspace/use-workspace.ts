@@ -1,6 +1,7 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { addressOf } from "../map/deletion.tsx";
 import type { Notice } from "../ui/notice.tsx";
-import { displacesExample } from "./clusters.ts";
+import { clustersIn, displacesExample } from "./clusters.ts";
 import type { Desk } from "./desk.ts";
 import { type Example, EXAMPLES } from "./examples.ts";
 import { followLink, takeOutLink } from "./follow-link.ts";
@@ -70,8 +71,10 @@ export function useWorkspace(desk: Desk, notify: (notice?: Notice) => void) {
       write(side, text) {
         const { id, name, history } = desk.shown;
         const cluster = side === "state" && displacesExample(history.present, text);
-        if (!cluster) return set({ [side]: text });
-        set({ state: text, change: "" });
+        const deleted = history.present.delete;
+        const isGone = side === "state" && deleted && !clustersIn(text).map(addressOf).includes(deleted);
+        if (!cluster) return set({ [side]: text, ...(isGone && { delete: undefined }) });
+        set({ state: text, change: "", delete: undefined });
         if (EXAMPLES.some(({ title }) => name.startsWith(title))) desk.rename(id, cluster);
         notify({ tone: "note", text: "Cleared the example's change, which was for another Cluster." });
       },

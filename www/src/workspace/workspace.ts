@@ -4,6 +4,8 @@ export interface Workspace {
   readonly change: string;
   /** The release of KubeBlocks to plan for. Without it the planner takes one from the manifests. */
   readonly release?: string;
+  /** A Cluster to delete after the other changes, as `NAME` or `NAMESPACE/NAME`. */
+  readonly delete?: string;
   /** Whether the texts are two versions of the same manifests, to be compared. */
   readonly isDiff?: boolean;
 }
@@ -27,11 +29,11 @@ export function filesOf(workspace: Workspace): { name: string; text: string }[] 
   }));
 }
 
-/** What every call of the planner over a workspace must pass on, among its options or in its goal. */
-export function optionsOf({ release }: Workspace): { release?: string } {
-  return { release };
+/** What every call of the planner over a workspace must pass on among its options. */
+export function optionsOf({ release, delete: deleted }: Workspace): { release?: string; delete?: string } {
+  return deleted ? { release, delete: deleted } : { release };
 }
 
 export function isSameWorkspace(a: Workspace, b: Workspace): boolean {
-  return a.state === b.state && a.change === b.change && a.release === b.release && !a.isDiff === !b.isDiff;
+  return a.state === b.state && a.change === b.change && a.release === b.release && a.delete === b.delete && !a.isDiff === !b.isDiff;
 }
