@@ -15,6 +15,7 @@ PORT := 4173
 # Files to depend on.
 BIN := $(or $(CARGO_TARGET_DIR),target)/release/podplan
 PACKAGE := pkg/wasm/podplan_bg.wasm
+ELEMENT := pkg/element.js
 PAGE := www/dist/index.html
 NODE_MODULES := node_modules/.installed-lock.json
 
@@ -33,7 +34,7 @@ BENCH_TARGETS := bench-planner
 
 .PHONY: build run test test-rust lint lint-rust lint-typescript bench bench-planner
 
-build: $(BIN) $(PACKAGE) $(PAGE)
+build: $(BIN) $(PACKAGE) $(ELEMENT) $(PAGE)
 
 $(BIN): $(LIBRARY_SOURCES) $(shell find src/bin) | tools-rust
 	cargo build --release --locked

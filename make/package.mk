@@ -2,19 +2,25 @@
 
 .PHONY: package package-dev test-package test-install bench-node bench-size
 
-package: $(PACKAGE)
+package: $(PACKAGE) $(ELEMENT)
 
 $(PACKAGE): $(LIBRARY_SOURCES) scripts/build-package.sh | tools-wasm
 	scripts/build-package.sh
 
+# When npm has installed the modules itself, as for a git URL, they are not installed over again under it.
+ELEMENT_MODULES := $(if $(and $(npm_lifecycle_event),$(wildcard node_modules/.bin/vite)),,$(NODE_MODULES))
+
+$(ELEMENT): www/vite.element.config.ts $(shell find www/src) $(ELEMENT_MODULES)
+	node_modules/.bin/vite build www --config $< --logLevel warn
+
 # Dated in the past, so that nothing takes it for the optimised build.
-package-dev: | tools-wasm
+package-dev: $(ELEMENT) | tools-wasm
 	scripts/build-package.sh --dev
 	@touch -t 200001010000 $(PACKAGE)
 
 TEST_TARGETS += test-package test-install
 
-test-package: $(BIN) $(PACKAGE) $(NODE_MODULES) | tools-browser
+test-package: $(BIN) $(PACKAGE) $(ELEMENT) $(NODE_MODULES) | tools-browser tools-go
 	$(NODE_TEST) tests/package/*.test.*
 
 test-install: build | tools-browser

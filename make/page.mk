@@ -14,7 +14,7 @@ page-dev: $(PACKAGE) $(NODE_MODULES)
 
 TEST_TARGETS += test-page
 
-test-page: $(PAGE) $(BIN) | tools-browser tools-cluster
+test-page: $(PAGE) $(BIN) | tools-browser tools-firefox tools-cluster
 	$(NODE_TEST) tests/page/*.test.ts
 
 BENCH_TARGETS += bench-page

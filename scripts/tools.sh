@@ -15,6 +15,7 @@ HELM=4.2.0
 KUSTOMIZE=5.8.1
 ACTIONLINT=1.7.12
 SHELLCHECK=0.11.0
+GO=1.26.3
 CARGO_FUZZ=0.13.2
 
 fail() {
@@ -91,14 +92,27 @@ need_pipelines() {
   at_least 7.55 curl --version || from_conda curl curl
 }
 
-# conda-forge has no Chromium. Root on Debian means a container or a CI machine, so use apt there.
-need_browser() {
-  if ! scripts/find-chromium.sh &>/dev/null && [ -z "${CHROMIUM:-}" ] &&
+need_go() {
+  at_least 1.22 go version || from_conda go "go-nocgo=$GO"
+}
+
+# browser NAME DEBIAN_PACKAGE
+# conda-forge has no Chromium and no Firefox ESR. Root on Debian means a container or a CI machine, so use apt there.
+browser() {
+  if ! scripts/find-browser.sh "$1" &>/dev/null && [ -z "${!1:-}" ] &&
     [ "$EUID" = 0 ] && grep -qsx ID=debian /etc/os-release; then
     apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium fonts-liberation
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$2" fonts-liberation
   fi
-  scripts/find-chromium.sh >/dev/null
+  scripts/find-browser.sh "$1" >/dev/null
+}
+
+need_browser() {
+  browser CHROMIUM chromium
+}
+
+need_firefox() {
+  browser FIREFOX firefox-esr
 }
 
 for group in "$@"; do

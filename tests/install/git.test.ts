@@ -34,10 +34,10 @@ test("cargo installs from a git URL a binary that plans", async () => {
   assert.deepEqual(pods(report, "delete"), ["shop-mysql-2"]);
 });
 
-test("npm installs from a git URL a package that plans", async () => {
+test("npm installs from a git URL a package that plans, with its element", async () => {
   const cwd = folderWith({
     "package.json": '{"private": true}',
-    "use.mjs": `import { plan } from "podplan"; console.log(JSON.stringify(plan(${JSON.stringify(scaleIn)})));`,
+    "use.mjs": `import "podplan/element"; import { plan } from "podplan"; console.log(JSON.stringify(plan(${JSON.stringify(scaleIn)})));`,
   });
   const env = { CARGO_TARGET_DIR: await warmTarget("wasm", "wasm32-unknown-unknown"), MAKEFLAGS: undefined };
   await run("npm", ["install", "--prefer-offline", `git+${url}`], { cwd, env });

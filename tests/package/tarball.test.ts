@@ -46,6 +46,12 @@ const project = await projectWithTarball({
   "use.mjs": `import * as podplan from "podplan";${body}`,
   "use.cjs": `const podplan = require("podplan");${body}`,
   "typed.mts": `import * as podplan from "podplan";${typed}`,
+  "element.mts": `import "podplan/element";
+    const element = document.createElement("podplan-plan");
+    element.manifests = [{ name: "cluster.yaml", text: "kind: Cluster" }];
+    element.addEventListener("podplan-request", ({ detail }) => (element.report = detail.report));
+    // @ts-expect-error a misspelt property
+    element.manifest = "";`,
   "typed.cts": `import podplan = require("podplan");${typed}`,
 });
 const installed = join(project, "node_modules/podplan");
@@ -94,6 +100,13 @@ for (const [module, resolution, ...sources] of [
     assert.equal(output, "");
   });
 }
+
+test("the element is typed, and a server without a DOM can import it", async () => {
+  const flags = "--noEmit --strict --exactOptionalPropertyTypes --lib es2022,dom --module node16";
+  assert.equal(await run(join(ROOT, "node_modules/.bin/tsc"), [...flags.split(" "), "element.mts"], { cwd: project }), "");
+  const script = 'import("podplan/element").then((module) => console.log(Object.keys(module).join()))';
+  assert.equal(await run("node", ["-e", script], { cwd: project }), "PodplanPlan\n");
+});
 
 test("the type of a code is the command's list of codes, and is no part of the .wasm", async () => {
   const declarations = readFileSync(join(installed, "pkg/wasm/podplan.d.ts"), "utf8");

@@ -1,6 +1,6 @@
 import type { Locator, Page } from "playwright-core";
 
-export type EditorName = "Present state" | "Change";
+export type EditorName = "Present state" | "Change" | "Before" | "After";
 
 /** The page as a user finds things on it: by role and name. */
 export class Workbench {

@@ -8,15 +8,20 @@ import { FILE_NAMES, type Side } from "../workspace/workspace.ts";
 import { Editor } from "./editor.ts";
 import { readFiles } from "./files.ts";
 
-const SIDE_TITLES: Readonly<Record<Side, string>> = { state: "Present state", change: "Change" };
-
-const HINTS: Readonly<Record<Side, string>> = {
-  state: "Paste or drop a Cluster, with its pods.",
-  change: "Paste an OpsRequest or the edited Cluster.",
-};
+const WORDS = {
+  plan: {
+    state: { title: "Present state", noun: "present state", hint: "Paste or drop a Cluster, with its pods." },
+    change: { title: "Change", noun: "change", hint: "Paste an OpsRequest or the edited Cluster." },
+  },
+  diff: {
+    state: { title: "Before", noun: "earlier version", hint: "Paste or drop all the manifests as they were." },
+    change: { title: "After", noun: "later version", hint: "Paste or drop them all as they are to be." },
+  },
+} as const;
 
 interface PaneProps {
   side: Side;
+  isDiff: boolean;
   text: string;
   /** Those of both editors; undefined while the plan is behind the text. */
   diagnostics: readonly Diagnostic[] | undefined;
@@ -28,22 +33,22 @@ interface PaneProps {
 }
 
 /** One editor, with the ways to get files into it. */
-export function EditorPane({ side, text, diagnostics, editor, actions, notify, children }: PaneProps) {
+export function EditorPane({ side, isDiff, text, diagnostics, editor, actions, notify, children }: PaneProps) {
   const host = useRef<HTMLDivElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const [isDropTarget, setDropTarget] = useState(false);
-  const title = SIDE_TITLES[side];
+  const { title, noun, hint } = WORDS[isDiff ? "diff" : "plan"][side];
 
   useLayoutEffect(() => {
     const created = new Editor(host.current!, {
       label: title,
-      hint: HINTS[side],
+      hint,
       text,
       onType: (typed, isPasted) => (isPasted ? actions.write : actions.type)(side, typed),
     });
     editor.current = created;
     return () => created.destroy();
-  }, []);
+  }, [title]);
   useLayoutEffect(() => editor.current?.show(text), [text]);
   // Underlining makes the editor lay the page out, so it waits until the picture is painted.
   useEffect(() => {
@@ -87,7 +92,7 @@ export function EditorPane({ side, text, diagnostics, editor, actions, notify, c
         <button
           type="button"
           class="button quiet"
-          aria-label={`Open files as the ${title.toLowerCase()}`}
+          aria-label={`Open files as the ${noun}`}
           onClick={() => picker.current?.click()}
         >
           <Icon name="open" />
@@ -105,8 +110,8 @@ export function EditorPane({ side, text, diagnostics, editor, actions, notify, c
           }}
         />
       </div>
-      <div ref={host} class="editor" />
-      {isDropTarget && <div class="drop-hint">Drop to open as the {title.toLowerCase()}</div>}
+      <div key={title} ref={host} class="editor" />
+      {isDropTarget && <div class="drop-hint">Drop to open as the {noun}</div>}
     </section>
   );
 }

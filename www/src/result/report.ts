@@ -1,6 +1,6 @@
-import { type Diagnostic, plan, type Report } from "podplan";
+import { type Diagnostic, diff, plan, type Report } from "podplan";
 import { findingsLeftOut } from "../share/excerpt.ts";
-import { filesOf, optionsOf, type Workspace } from "../workspace/workspace.ts";
+import { filesOf, optionsOf, versionsOf, type Workspace } from "../workspace/workspace.ts";
 
 /** What the planner says of a workspace, with what it said of the parts that a link left out. */
 export function reportOf(workspace: Workspace): Report {
@@ -13,7 +13,8 @@ export function reportOf(workspace: Workspace): Report {
 /** The text is saved, so a crash over it would otherwise take the page down again at every reload. */
 function planOrExplain(workspace: Workspace): Report {
   try {
-    return plan(filesOf(workspace), { ...optionsOf(workspace), podMap: true });
+    const options = { ...optionsOf(workspace), podMap: true };
+    return workspace.isDiff ? diff(...versionsOf(workspace), options) : plan(filesOf(workspace), options);
   } catch (error) {
     const fault: Diagnostic = {
       severity: "error",

@@ -48,7 +48,9 @@ export function scenesOf(report: Report | undefined): Scene[] {
     return { id: idOf(plan.namespace, plan.cluster, title), title, plan, present, previous, map, isLast };
   });
   const hasNamesakes = new Set(clusters.map(({ cluster }) => cluster)).size < clusters.length;
-  const untouched = clusters.filter((map) => !presents.includes(map));
+  // A diff only counts the Clusters that stay as they are, unless all do.
+  const isListed = report?.unchanged === undefined || plans.length === 0;
+  const untouched = clusters.filter((map) => isListed && !presents.includes(map));
   return [
     ...changes,
     ...untouched.map((map) => ({

@@ -22,7 +22,9 @@ export interface Outcome {
 
 function outcomeOf(workspace: Workspace, lastGood: Report | undefined): Outcome {
   const files = filesOf(workspace);
-  if (files.length === 0)
+  // Half a diff would read as the deletion of every Cluster.
+  const lacksVersion = workspace.isDiff && !(workspace.state.trim() && workspace.change.trim());
+  if (files.length === 0 || lacksVersion)
     return { workspace, diagnostics: [], isBroken: false, report: undefined, milliseconds: 0 };
 
   const start = performance.now();
@@ -34,9 +36,17 @@ function outcomeOf(workspace: Workspace, lastGood: Report | undefined): Outcome 
   const own = report.diagnostics.filter(
     ({ code }) => !(code === "nothing-to-plan" && hasCluster && files.length === 1),
   );
-  const isBroken = !hasCluster || own.some(({ severity }) => severity === "error");
+  const isBroken = (!hasCluster && !workspace.isDiff) || own.some(({ severity }) => severity === "error");
   const diagnostics = [...own, ...report.plans.flatMap((each) => each.diagnostics)];
   return { workspace, diagnostics, isBroken, report: isBroken ? lastGood : report, milliseconds };
+}
+
+/** The outcome of a report that was made elsewhere, from texts that are not at hand. */
+export function outcomeOfReport(report: Report): Outcome {
+  const diagnostics = [...report.diagnostics, ...report.plans.flatMap((each) => each.diagnostics)];
+  const isBroken = report.diagnostics.some(({ severity }) => severity === "error");
+  const workspace = { state: "", change: "" };
+  return { workspace, diagnostics, isBroken, report: isBroken ? undefined : report, milliseconds: 0 };
 }
 
 /** Plans the workspace. For very large texts the outcome may briefly be that of an earlier one. */

@@ -29,7 +29,9 @@ function judge({ report, diagnostics, isBroken }: Judged, ending: Ending): Judge
     };
   if (!report)
     return { tone: "note", headline: "Nothing to plan yet", detail: "Start with the present state" };
-  const { plans } = report;
+  const { plans, unchanged } = report;
+  const others = unchanged === undefined ? "" : `${plural(unchanged, "Cluster")} unchanged`;
+  if (plans.length === 0 && others) return { tone: "note", headline: "No Cluster changes", detail: others };
   if (plans.length === 0)
     return {
       tone: "note",
@@ -38,7 +40,8 @@ function judge({ report, diagnostics, isBroken }: Judged, ending: Ending): Judge
     };
 
   const refused = plans.filter(({ ok }) => !ok).length;
-  const detail = plans.length > 1 ? `Total of ${plural(plans.length, "change")}` : titleOf(plans[0]!);
+  const subject = plans.length > 1 ? `Total of ${plural(plans.length, "change")}` : titleOf(plans[0]!);
+  const detail = others ? `${subject}${plans.length > 1 ? ", worst first" : ""} · ${others}` : subject;
   if (refused > 0)
     return {
       tone: "error",

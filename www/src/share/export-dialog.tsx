@@ -22,7 +22,7 @@ function download(name: string, text: string): void {
 }
 
 export function ExportDialog({ outcome, scene, onClose }: ExportProps) {
-  const [format, setFormat] = useState(FORMATS[{ edit: 1, delete: 2 }[String(scene?.plan?.kind)] ?? 0]!);
+  const [format, setFormat] = useState(FORMATS[outcome.workspace.isDiff ? 2 : ({ edit: 1, delete: 2 }[String(scene?.plan?.kind)] ?? 0)]!);
   const result = useMemo(() => {
     if (outcome.isBroken) return { lack: "Fix the text first: the picture is of an earlier version of it." };
     return outcome.report?.plans.length ? format.write(outcome, scene) : { lack: "There is no change to export yet." };

@@ -1,10 +1,10 @@
-import { type Plan, renderMarkdown, suggest } from "podplan";
+import { type Plan, renderDiffMarkdown, renderMarkdown, suggest } from "podplan";
 import { changesOnlySpec, concerns, type Scene, titleOf } from "../result/scene.ts";
 import type { Outcome } from "../result/use-outcome.ts";
 import { goalOf, isIdle, scaleIn } from "../scale/choices.ts";
 import { excerpt } from "../scale/documents.ts";
-import { filesOf, optionsOf, sideOfFile, type Workspace } from "../workspace/workspace.ts";
-import { isExcerpt } from "./excerpt.ts";
+import { filesOf, optionsOf, sideOfFile, versionsOf, type Workspace } from "../workspace/workspace.ts";
+import { findingsLeftOut, isExcerpt } from "./excerpt.ts";
 
 /** A text, how to use it and what to know first; or why there is none. */
 type Export = { text: string; use: string; cautions: (string | false)[] } | { lack: string };
@@ -54,6 +54,7 @@ const releaseWarnings = ({ diagnostics }: Plan): string[] =>
 function ofChange(write: (workspace: Workspace, scene: Scene, plan: Plan, earlier: Plan[]) => Export): Format["write"] {
   return ({ workspace, report }, scene) => {
     const { plan, present } = scene ?? {};
+    if (workspace.isDiff) return { lack: "The later version is what you apply. The Markdown plan says what it does." };
     if (!scene || !plan) return { lack: `${scene?.title ?? "This Cluster"} has no change. Choose the tab of one that has.` };
     if (!plan.ok) return { lack: `${titleOf(plan)} is refused, so there is nothing to apply: ${plan.diagnostics[0]?.message}.` };
     if (plan.kind === "delete") return { lack: "A deletion is neither a request nor a patch. The Markdown plan says what it takes." };
@@ -100,16 +101,16 @@ const patch = ofChange(({ state, change }, _, plan, earlier) => {
   };
 });
 
+function markdown({ workspace }: Outcome): Export {
+  const options = optionsOf(workspace);
+  const rendered = workspace.isDiff ? renderDiffMarkdown(...versionsOf(workspace), options) : renderMarkdown(filesOf(workspace), options);
+  const leftOut = findingsLeftOut(workspace).map(({ code }) => `\`${code}\``);
+  const preface = leftOut.length > 0 ? `> **This is the plan of an excerpt. The full manifests also have ${leftOut.join(", ")}.**\n\n` : "";
+  return { text: preface + rendered.markdown, use: "For a pull request, beside the link from Share.", cautions: [] };
+}
+
 export const FORMATS: readonly Format[] = [
   { title: "Request", file: "request.yaml", write: request },
   { title: "Cluster patch", file: "patch.yaml", write: patch },
-  {
-    title: "Markdown plan",
-    file: "plan.md",
-    write: ({ workspace }) => ({
-      text: renderMarkdown(filesOf(workspace), optionsOf(workspace)).markdown,
-      use: "For a pull request, beside the link from Share.",
-      cautions: [],
-    }),
-  },
+  { title: "Markdown plan", file: "plan.md", write: markdown },
 ];

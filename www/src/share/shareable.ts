@@ -1,6 +1,6 @@
 import { type Diagnostic, redact, type Report } from "podplan";
 import { reportOf } from "../result/report.ts";
-import { filesOf, type Side, sideOfFile, type Workspace } from "../workspace/workspace.ts";
+import { filesOf, type Side, sideOfFile, versionsOf, type Workspace } from "../workspace/workspace.ts";
 import { asComment } from "./excerpt.ts";
 
 /** A message that quotes a field's path and nothing else. Any other may quote what the link leaves out. */
@@ -11,10 +11,12 @@ export function shareable(workspace: Workspace) {
   const files = filesOf(workspace);
   // Only with both versions of a Cluster at hand can the hidden fields in which they differ be marked.
   const whole = files.length > 0 ? redact(files) : undefined;
-  const stateFiles = filesOf({ ...workspace, change: "" });
+  const [stateFiles] = versionsOf(workspace);
   const inState = stateFiles.length > 0 ? redact(stateFiles).kept.length : 0;
   const documents = whole?.documents ?? [];
-  const [state, change] = [documents.slice(0, inState).join("---\n"), documents.slice(inState).join("---\n")];
+  // A version without Clusters is still a version, unlike one that is yet to be pasted.
+  const join = (kept: string[], side: Side) => kept.join("---\n") || (workspace.isDiff && workspace[side] ? "# No Clusters\n" : "");
+  const [state, change] = [join(documents.slice(0, inState), "state"), join(documents.slice(inState), "change")];
 
   const lost = lostFindings(reportOf(workspace), reportOf({ ...workspace, state, change })).map(withheld);
   const notesOn = (side: Side) =>

@@ -9,9 +9,9 @@ export const clustersIn = (state: string) => reportOf({ state, change: "" }).pre
  * The name of the Cluster that a new present state brings in place of an example's, if the change is
  * still that example's. Such a change is not the user's, and could only be refused.
  */
-export function displacesExample({ change }: Workspace, state: string): string | undefined {
+export function displacesExample({ change, isDiff }: Workspace, state: string): string | undefined {
   const example = EXAMPLES.find(({ workspace }) => workspace.change === change);
-  if (!example || !change) return undefined;
+  if (!example || !change || isDiff) return undefined;
   const [ofExample, pasted] = [clustersIn(example.workspace.state), clustersIn(state)];
   const isStillThere = pasted.some(({ cluster }) => ofExample.some((own) => own.cluster === cluster));
   return isStillThere ? undefined : pasted[0]?.cluster;

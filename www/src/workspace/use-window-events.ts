@@ -22,7 +22,7 @@ export function useWindowEvents(actions: WorkspaceActions, notify: (notice: Noti
       if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       if (event.type === "drop")
-        notify({ tone: "note", text: "Drop files on one of the editors: the present state or the change." });
+        notify({ tone: "note", text: "Drop files on one of the editors." });
     };
 
     addEventListener("keydown", onKeyDown, options);

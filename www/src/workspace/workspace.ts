@@ -29,6 +29,10 @@ export function filesOf(workspace: Workspace): { name: string; text: string }[] 
   }));
 }
 
+/** The two sides of a diff. */
+export const versionsOf = (workspace: Workspace) =>
+  [filesOf({ ...workspace, change: "" }), filesOf({ ...workspace, state: "" })] as const;
+
 /** What every call of the planner over a workspace must pass on among its options. */
 export function optionsOf({ release, delete: deleted }: Workspace): { release?: string; delete?: string } {
   return deleted ? { release, delete: deleted } : { release };
