@@ -158,6 +158,18 @@ impl Input {
         start..self.documents.len()
     }
 
+    /// A clone that indexes the objects again, which takes far less code than cloning every view.
+    #[cfg(feature = "wasm")]
+    pub(crate) fn copy(&self) -> Self {
+        Self {
+            files: self.files.clone(),
+            documents: self.documents.clone(),
+            objects: self.documents.iter().map(|document| &document.value).collect(),
+            diagnostics: self.diagnostics.clone(),
+            ..*self
+        }
+    }
+
     /// Has `objects` read only the marked documents.
     pub(crate) fn index_only(&mut self, is_marked: &[bool]) {
         let documents = self.documents.iter().zip(is_marked);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::data::{self, Instances, Unreadable};
-use super::{options, recovery};
+use super::{memory, options, recovery};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{File, Input};
 
@@ -17,6 +17,8 @@ const INPUT_TYPES: &str = r#"
 export interface NamedFile {
     name: string;
     text: string;
+    /** For the first file: keep it parsed, so that later calls with the same name and text are quicker. */
+    remember?: boolean;
 }
 
 /** Text, a Kubernetes object, named files (in a list, or by name), or a list of any of these. */
@@ -94,7 +96,14 @@ fn add_item(input: &mut Input, mut item: Value, name: &str) {
         input.add_file(File::new(name, into_text(item)));
     } else if item.as_object().is_some_and(is_file) {
         let name = item["name"].as_str().unwrap_or(name).to_owned();
-        input.add_file(File::new(name, into_text(item["text"].take())));
+        let file = File::new(name, into_text(item["text"].take()));
+        let is_first =
+            input.files().is_empty() && input.documents().is_empty() && input.diagnostics().is_empty();
+        if is_first && item["remember"] == true {
+            *input = memory::read(file);
+        } else {
+            input.add_file(file);
+        }
     } else {
         input.add_value(item);
     }

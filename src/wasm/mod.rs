@@ -4,6 +4,7 @@ mod boundary;
 mod convert;
 mod data;
 mod derived;
+mod memory;
 mod options;
 mod plan;
 mod recovery;

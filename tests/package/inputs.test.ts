@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import * as podplan from "podplan";
+import { stringify } from "yaml";
 import { asText, cluster, pods, request, scaleIn } from "./support.ts";
 
 const { plan } = podplan;
@@ -192,4 +193,17 @@ test("exceptions in a caller's values use up neither stack nor memory", () => {
 test("quantities are rounded for people, and other text is left alone", () => {
   const written = ["2362232012800m", "-2362232012800m", "1500m", "50Gi", "0", "many"].map(podplan.formatQuantity);
   assert.deepEqual(written, ["2.2Gi", "-2.2Gi", "1500m", "50Gi", "0", "many"]);
+});
+
+test("a remembered file gives the same answers, whatever changes around it or in it", () => {
+  const [three, five] = [3, 5].map((replicas) => `kind: Cluster\n${stringify({ ...cluster, spec: { componentSpecs: [{ name: "mysql", replicas }] } })}`);
+  const states = [three, three, three, five, five, five, "a: [", "a: [", "a: [", three];
+  states.forEach((text, index) => {
+    const change = request("scale", { scaleIn: { replicaChanges: 1 + (index % 3) } });
+    for (const name of index === 5 ? ["a.yaml", "b.yaml"] : ["a.yaml"]) {
+      assert.deepEqual(plan([{ name, text, remember: true }, change]), plan([{ name, text }, change]));
+    }
+  });
+  const second = { name: "a.yaml", text: three, remember: true };
+  assert.deepEqual(pods(plan([scaleIn[1], second]), "delete"), ["shop-mysql-2"]);
 });

@@ -1,3 +1,5 @@
+import type { NamedFile } from "podplan";
+
 /** The two texts and the choices that everything on the page is computed from. */
 export interface Workspace {
   readonly state: string;
@@ -22,10 +24,11 @@ export function sideOfFile(file: string): Side | undefined {
 }
 
 /** The planner's input. An editor with nothing but comments is no file, rather than an empty one to warn about. */
-export function filesOf(workspace: Workspace): { name: string; text: string }[] {
+export function filesOf(workspace: Workspace): NamedFile[] {
   return SIDES.filter((side) => /^[ \t]*[^#\s]/m.test(workspace[side])).map((side) => ({
     name: FILE_NAMES[side],
     text: workspace[side],
+    remember: side === "state",
   }));
 }
 
