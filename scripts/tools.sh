@@ -17,6 +17,8 @@ ACTIONLINT=1.7.12
 SHELLCHECK=0.11.0
 GO=1.26.3
 CARGO_FUZZ=0.13.2
+GNU_TIME=1.10
+KUBECONFORM=0.7.0
 
 fail() {
   echo "podplan: $*" >&2
@@ -83,17 +85,31 @@ need_helm() {
   at_least 3.12 helm version --short || from_conda helm "kubernetes-helm=$HELM"
 }
 
+need_jq() {
+  at_least 1.6 jq --version || from_conda jq jq
+}
+
 need_pipelines() {
   need_helm
   at_least 5.0 kustomize version || from_conda kustomize "kustomize=$KUSTOMIZE"
   at_least 1.7 actionlint -version || from_conda actionlint "actionlint=$ACTIONLINT"
   at_least 0.9 shellcheck --version || from_conda shellcheck "shellcheck=$SHELLCHECK"
-  at_least 1.6 jq --version || from_conda jq jq
+  need_jq
   at_least 7.55 curl --version || from_conda curl curl
 }
 
 need_go() {
   at_least 1.22 go version || from_conda go "go-nocgo=$GO"
+}
+
+# What the fleet benchmark measures with, and against.
+need_comparison() {
+  need_jq
+  env time -f %M true &>/dev/null || from_conda time "time=$GNU_TIME"
+  if ! command -v kubeconform >/dev/null; then
+    need_go
+    GOBIN=$tools/kubeconform/bin go install "github.com/yannh/kubeconform/cmd/kubeconform@v$KUBECONFORM"
+  fi
 }
 
 # browser NAME DEBIAN_PACKAGE

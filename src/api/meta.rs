@@ -44,9 +44,11 @@ impl Kind {
 
     /// The kind of an object. Other projects' Clusters and Backups have none.
     pub fn of(object: &Value) -> Option<Kind> {
-        let name = object.get("kind")?.as_str()?;
+        Self::named(object.get("apiVersion")?.as_str()?, object.get("kind")?.as_str()?)
+    }
+
+    pub(crate) fn named(api_version: &str, name: &str) -> Option<Kind> {
         let kind = *Self::ALL.iter().find(|kind| kind.as_str() == name)?;
-        let api_version = object.get("apiVersion")?.as_str()?;
         let is_ours = match kind {
             Kind::Pod | Kind::PersistentVolumeClaim | Kind::PersistentVolume => api_version == "v1",
             Kind::StorageClass => api_version == "storage.k8s.io/v1",

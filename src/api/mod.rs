@@ -52,7 +52,7 @@ pub(crate) use index::{Index, can_share_namespace};
 pub(crate) use meta::{
     annotation, embedded_json, is_being_deleted, is_stored, items, label, namespace_of, unserved_version,
 };
-pub(crate) use observed::condition;
+pub(crate) use observed::{condition, is_in_trouble};
 pub(crate) use queue::{ACCEPTING_PHASES, blockers};
 pub(crate) use version::ApiVersion;
 pub(crate) use write::{component_spec_mut, field_at, write_field};

@@ -252,3 +252,10 @@ pub(super) fn workload_of(object: &Value) -> Option<String> {
 pub(crate) fn condition<'v>(status: &'v Value, name: &str) -> Option<&'v Value> {
     items(&status["conditions"]).iter().find(|condition| condition["type"] == name)
 }
+
+/// Whether a container's status says that it cannot start, or has failed.
+pub(crate) fn is_in_trouble(container: &Value) -> bool {
+    let state = &container["state"];
+    !super::text(&state["waiting"]["message"]).is_empty()
+        || state["terminated"]["exitCode"].as_i64().unwrap_or(0) != 0
+}

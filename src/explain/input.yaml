@@ -82,12 +82,14 @@
   miss: {edit: null}
 
 - code: input-too-large
-  summary: The input is larger than 64 MiB, or holds more values than fit in bounded memory.
-  details: Give only the Cluster and the objects that belong to it. `podplan snapshot` collects just those.
+  summary: The input is larger than 256 MiB, or holds more values than fit in bounded memory.
+  details: |
+    The message names the largest file. Give fewer objects, such as those of one namespace; `podplan snapshot`
+    collects those of one Cluster, and `--live` has no such limit. In JavaScript and on the page the limit is 64 MiB.
   sample:
     component: {}
     scale: {scaleOut: {replicaChanges: 1}}
-    run: head -c 70000000 /dev/zero | tr '\0' '#' | podplan plan -f sample.yaml -f -
+    run: head -c 270000000 /dev/zero | podplan plan -f sample.yaml -f -
   miss:
     run: head -c 700000 /dev/zero | tr '\0' '#' | podplan plan -f sample.yaml -f -
 

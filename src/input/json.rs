@@ -16,13 +16,18 @@ pub(super) fn split_first(text: &str) -> Option<(&str, &str)> {
     if !json.starts_with(['{', '[']) {
         return None;
     }
-    let mut stream = serde_json::Deserializer::from_str(json).into_iter::<IgnoredAny>();
-    stream.next()?.ok()?;
-    let (first, rest) = text.split_at(text.len() - json.len() + stream.byte_offset());
+    let (first, rest) = text.split_at(text.len() - json.len() + first_value(json)?.len());
     let next = rest.trim_start();
     let is_at_line_start = rest[..rest.len() - next.len()].ends_with('\n');
     let is_separated = is_at_line_start && next.starts_with("---");
     (next.is_empty() || next.starts_with('{') || is_separated).then_some((first, rest))
+}
+
+/// The text up to the end of the JSON value that it starts with.
+pub(super) fn first_value(text: &str) -> Option<&str> {
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    stream.next()?.ok()?;
+    Some(&text[..stream.byte_offset()])
 }
 
 /// JSON with escapes for the characters that YAML forbids, and the character index of each escape.

@@ -3,8 +3,11 @@
 mod breaks;
 mod emit;
 mod json;
+mod lean;
+mod passage;
 mod redact;
 mod scalar;
+mod skim;
 mod spans;
 mod syntax;
 mod yaml;
@@ -15,12 +18,17 @@ use crate::api::{Kind, Objects};
 use crate::diagnostic::wording::{nearest, quoted};
 use crate::diagnostic::{Code, Diagnostic, Severity, Source, has_errors};
 pub use emit::{to_yaml, to_yaml_comment};
+pub use lean::make_lean;
+use passage::Passage;
 pub(crate) use redact::is_redacted;
 pub use redact::{Redacted, redact, redact_object};
+use skim::Skimmed;
 use spans::Spans;
 
 /// The most text that one input may hold.
 pub const MAX_BYTES: usize = 64 * 1024 * 1024;
+/// The same for texts that are read with `Input::add_lean_file`.
+pub const MAX_LEAN_BYTES: usize = 256 * 1024 * 1024;
 /// The deepest that lists and mappings may nest.
 pub const MAX_DEPTH: usize = 128;
 /// The most keys and values that one input may hold, which bounds its memory.
@@ -48,7 +56,13 @@ pub struct Document {
     /// The object.
     pub value: Value,
     /// The index of its file, and its fields' positions there.
-    origin: Option<(usize, Spans)>,
+    origin: Option<(usize, Positions)>,
+}
+
+#[derive(Clone, Debug)]
+enum Positions {
+    Known(Spans),
+    Unread(Passage),
 }
 
 /// Objects in the order given, with `List`s opened, and what was wrong with their text.
@@ -65,6 +79,10 @@ pub struct Input {
     diagnostics: Vec<Diagnostic>,
     bytes: usize,
     budget: yaml::InputBudget,
+    /// The most keys and values that one file holds, and its index.
+    heaviest: (usize, usize),
+    /// Whether a limit is passed, after which nothing more is read.
+    is_full: bool,
 }
 
 impl Input {
@@ -91,18 +109,73 @@ impl Input {
     }
 
     /// Reads one more text.
-    pub fn add_file(&mut self, mut file: File) {
-        let was_within_limit = self.bytes <= MAX_BYTES;
+    pub fn add_file(&mut self, file: File) {
+        if let Some(file) = self.admit(file, MAX_BYTES) {
+            self.parse(file, None);
+        }
+    }
+
+    /// Reads one more text, which may be the export of a whole cluster. Every answer is the same as after
+    /// `add_file`, but `documents` holds only [what is read](make_lean) of other objects than Clusters and
+    /// requests. `on_progress` is told now and then how many bytes are done.
+    pub fn add_lean_file(&mut self, file: File, on_progress: &dyn Fn(usize)) {
+        let Some(file) = self.admit(file, MAX_LEAN_BYTES) else { return };
+        match skim::skim(&file.text, self.budget.nodes, on_progress) {
+            Skimmed::Unusual => self.parse(file, Some(lean::cut)),
+            Skimmed::TooLarge => self.refuse_nodes(&file, self.budget.nodes, too_many_nodes(&file.name)),
+            Skimmed::Objects(objects, nodes) => {
+                self.budget.nodes += nodes;
+                let index = self.keep_file(file, nodes);
+                for (value, passage) in objects {
+                    self.add_object(value, Some((index, Positions::Unread(passage))));
+                }
+            }
+        }
+    }
+
+    /// The file without byte-order marks, unless the input is past a limit.
+    fn admit(&mut self, mut file: File, most_bytes: usize) -> Option<File> {
+        if self.is_full {
+            return None;
+        }
         self.bytes = self.bytes.saturating_add(file.text.len());
-        if self.bytes > MAX_BYTES {
-            self.diagnostics.extend(was_within_limit.then(|| too_large(&file.name)));
-            return;
+        if self.bytes > most_bytes {
+            let largest = self.files.iter().chain([&file]).max_by_key(|file| file.text.len());
+            self.diagnostics.push(past_limit(&largest?.name, most_bytes));
+            self.is_full = true;
+            return None;
         }
         // Files that were joined with `cat` keep a byte-order mark each.
         if file.text.contains('\u{feff}') {
             file.text = file.text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n");
         }
-        let parsed = yaml::parse(&file, &mut self.budget);
+        Some(file)
+    }
+
+    fn keep_file(&mut self, file: File, nodes: usize) -> usize {
+        self.heaviest = self.heaviest.max((nodes, self.files.len()));
+        self.files.push(file);
+        self.files.len() - 1
+    }
+
+    /// A small file that only fills what a large one has left is not at fault. `earlier` were held before it.
+    fn refuse_nodes(&mut self, file: &File, earlier: usize, refusal: Diagnostic) {
+        let (nodes, index) = self.heaviest;
+        let is_worse = |other: &&File| nodes + earlier > MAX_NODES && other.text.len() > file.text.len();
+        self.diagnostics.push(
+            self.files.get(index).filter(is_worse).map_or(refusal, |other| too_many_nodes(&other.name)),
+        );
+        self.is_full = true;
+    }
+
+    fn parse(&mut self, file: File, cut: Option<yaml::Cut>) {
+        let earlier = self.budget.nodes;
+        let mut parsed = yaml::parse(&file, &mut self.budget, cut);
+        let nodes = self.budget.nodes - earlier;
+        if let Some(refusal) = parsed.diagnostics.pop_if(|fault| fault.code == Code::INPUT_TOO_LARGE) {
+            self.refuse_nodes(&file, earlier, refusal);
+            return self.files.push(file);
+        }
         if parsed.documents.is_empty() && parsed.diagnostics.is_empty() {
             let help =
                 "Put a Cluster or an OpsRequest in it. If a command wrote it, check that the command worked.";
@@ -112,9 +185,9 @@ impl Input {
             self.diagnostics.push(empty.with_severity(Severity::Warning));
         }
         self.diagnostics.extend(parsed.diagnostics);
-        self.files.push(file);
+        let index = self.keep_file(file, nodes);
         for (value, spans) in parsed.documents {
-            self.add_document(value, Some((self.files.len() - 1, spans)));
+            self.add_document(value, Some((index, spans)));
         }
     }
 
@@ -179,15 +252,9 @@ impl Input {
     }
 
     fn add_document(&mut self, mut value: Value, mut origin: Option<(usize, Spans)>) {
-        let item_kind = value["kind"].as_str().and_then(|kind| kind.strip_suffix("List")).map(str::to_owned);
-        let has_items = value.get("items").is_some_and(|items| items.is_array() || items.is_null());
-        let mut inherited = Vec::new();
+        let inherited = list_type(&value);
         // kubectl opens whatever has items, however its kind is spelt.
-        if (item_kind.is_some() && has_items) || is_named(&value["items"][0]) {
-            if let Some(kind) = item_kind.filter(|kind| !kind.is_empty()) {
-                // The API server leaves both out of the items of a typed list.
-                inherited = vec![("apiVersion", value["apiVersion"].clone()), ("kind", kind.into())];
-            }
+        if inherited.is_some() || is_named(&value["items"][0]) {
             origin = origin.map(|(file, spans)| (file, spans.into_field(&value, "items")));
             value = value["items"].take();
         }
@@ -196,30 +263,27 @@ impl Input {
             Value::Array(items) => {
                 let mut origins = origin.map(|(file, spans)| (file, spans.children.into_vec().into_iter()));
                 for mut item in items {
-                    for (key, default) in &inherited {
-                        if item.is_object() && is_unset(&item[key]) {
-                            item[key] = default.clone();
-                        }
-                    }
+                    inherit_type(&mut item, inherited.as_deref().unwrap_or_default());
                     let origin = origins.as_mut().and_then(|(file, spans)| Some((*file, spans.next()?)));
                     self.add_document(item, origin);
                 }
             }
-            value => {
-                let index = self.documents.len();
-                // Of a list's items that all lack their type, the first speaks for the rest.
-                let is_untyped = |value: &Value| missing_type(value).is_some();
-                let is_said =
-                    is_untyped(&value) && self.documents.last().is_some_and(|last| is_untyped(&last.value));
-                let ignored = why_ignored(&value).filter(|_| !is_said && self.diagnostics.len() < 100);
-                self.objects.add(&value, Some(index));
-                self.documents.push(Document { value, origin });
-                if let Some(mut ignored) = ignored {
-                    ignored.document = Some(index);
-                    self.locate(std::slice::from_mut(&mut ignored));
-                    self.diagnostics.push(ignored);
-                }
-            }
+            value => self.add_object(value, origin.map(|(file, spans)| (file, Positions::Known(spans)))),
+        }
+    }
+
+    fn add_object(&mut self, value: Value, origin: Option<(usize, Positions)>) {
+        let index = self.documents.len();
+        // Of a list's items that all lack their type, the first speaks for the rest.
+        let is_untyped = |value: &Value| missing_type(value).is_some();
+        let is_said = is_untyped(&value) && self.documents.last().is_some_and(|last| is_untyped(&last.value));
+        let ignored = why_ignored(&value).filter(|_| !is_said && self.diagnostics.len() < 100);
+        self.objects.add(&value, Some(index));
+        self.documents.push(Document { value, origin });
+        if let Some(mut ignored) = ignored {
+            ignored.document = Some(index);
+            self.locate(std::slice::from_mut(&mut ignored));
+            self.diagnostics.push(ignored);
         }
     }
 
@@ -271,8 +335,13 @@ impl Input {
 
     fn find(&self, document: usize, path: &str, wants_key: bool) -> Option<Source> {
         let document = self.documents.get(document)?;
-        let (file, spans) = document.origin.as_ref()?;
-        Some(spans.find(&document.value, path, wants_key).in_file(&self.files[*file].name))
+        let (file, positions) = document.origin.as_ref()?;
+        let file = &self.files[*file];
+        let span = match positions {
+            Positions::Known(spans) => spans.find(&document.value, path, wants_key),
+            Positions::Unread(passage) => passage.find(&file.text, path, wants_key),
+        };
+        Some(span.in_file(&file.name))
     }
 }
 
@@ -287,7 +356,7 @@ pub fn parse_json(text: &str) -> Result<Value, Box<Diagnostic>> {
     if let Some(Ok(value)) = is_small.then(|| text.parse()) {
         return Ok(value);
     }
-    let mut parsed = yaml::parse(&File::new(Input::UNNAMED, text), &mut yaml::InputBudget::default());
+    let mut parsed = yaml::parse(&File::new(Input::UNNAMED, text), &mut yaml::InputBudget::default(), None);
     match parsed.diagnostics.pop().filter(Diagnostic::is_error) {
         Some(error) => Err(Box::new(Diagnostic { source: None, ..error })),
         None => Ok(parsed.documents.pop().map_or(Value::Null, |(value, _)| value)),
@@ -296,11 +365,57 @@ pub fn parse_json(text: &str) -> Result<Value, Box<Diagnostic>> {
 
 /// The refusal of input past `MAX_BYTES`, for callers that notice before reading it all.
 pub fn too_large(file: &str) -> Diagnostic {
+    past_limit(file, MAX_BYTES)
+}
+
+/// The same for any limit, such as `MAX_LEAN_BYTES`.
+pub fn past_limit(file: &str, most_bytes: usize) -> Diagnostic {
+    excess(file, &format!("{} MiB", most_bytes >> 20))
+}
+
+fn too_many_nodes(file: &str) -> Diagnostic {
+    excess(file, &format!("{MAX_NODES} keys and values"))
+}
+
+fn excess(file: &str, limit: &str) -> Diagnostic {
+    let message = format!("{} takes the input past the limit of {limit}", quoted(file));
     Diagnostic::new(
         Code::INPUT_TOO_LARGE,
-        format!("{} takes the input past the limit of 64 MiB", quoted(file)),
-        "Give only the Cluster and the objects that belong to it.",
+        message,
+        "Give fewer objects, such as those of one namespace or one Cluster.",
     )
+}
+
+/// What holding an object counts for. Even an empty one takes the memory of several values.
+fn weight_of(object: &Value) -> usize {
+    count_nodes(object).max(8)
+}
+
+fn count_nodes(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(count_nodes).sum::<usize>(),
+        Value::Object(fields) => 1 + fields.values().map(|field| 1 + count_nodes(field)).sum::<usize>(),
+        _ => 1,
+    }
+}
+
+/// For a list, the fields that its items inherit. The API server leaves both out of those of a typed list.
+fn list_type(value: &Value) -> Option<Vec<(&'static str, Value)>> {
+    let kind = value["kind"].as_str()?.strip_suffix("List")?;
+    value.get("items").filter(|items| items.is_array() || items.is_null())?;
+    Some(if kind.is_empty() {
+        Vec::new()
+    } else {
+        vec![("apiVersion", value["apiVersion"].clone()), ("kind", kind.into())]
+    })
+}
+
+fn inherit_type(item: &mut Value, inherited: &[(&str, Value)]) {
+    for (key, default) in inherited {
+        if item.is_object() && is_unset(&item[key]) {
+            item[key] = default.clone();
+        }
+    }
 }
 
 fn is_unset(field: &Value) -> bool {

@@ -1,6 +1,6 @@
 //! Cuts objects down to what a plan or a status reads, so that they can be shared.
 
-mod leaves;
+pub(super) mod leaves;
 mod sieve;
 mod versions;
 
@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use self::leaves::REDACTED;
-use self::sieve::Sieve;
+pub(super) use self::sieve::Sieve;
 use super::{Input, to_yaml};
 use crate::api::object::field;
 use crate::api::{Kind, annotation, name_of};
@@ -20,12 +20,15 @@ use crate::diagnostic::Diagnostic;
 /// Only the fields of an object that a plan or a status reads; `None` for a kind that neither does.
 /// It keeps known leaves rather than dropping known secrets, so a new or misplaced field never leaks.
 pub fn redact_object(object: &Value) -> Option<Value> {
+    Some(sieve_of(Kind::of(object)?)?.keep(object))
+}
+
+pub(super) fn sieve_of(kind: Kind) -> Option<&'static Sieve> {
     static SIEVES: LazyLock<Vec<(&str, Sieve)>> = LazyLock::new(|| {
         let read = |(kind, own)| (kind, Sieve::read(&format!("{}, {own}", leaves::common())));
         leaves::by_kind().into_iter().map(read).collect()
     });
-    let kind = Kind::of(object)?.as_str();
-    SIEVES.iter().find(|(name, _)| *name == kind).map(|(_, sieve)| sieve.keep(object))
+    SIEVES.iter().find(|(name, _)| *name == kind.as_str()).map(|(_, sieve)| sieve)
 }
 
 /// Whether `redact` has cut this Cluster's spec.

@@ -45,7 +45,10 @@ fn number(text: &str) -> Option<Value> {
     if let Some(whole) = i64::from_str_radix(digits, radix).ok().filter(|_| has_fitting_sign) {
         return Some(if text.starts_with('-') { -whole } else { whole }.into());
     }
-    let number = decimal(&text)?;
-    // kubectl sends 3.0 as 3.
-    Some(if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() })
+    decimal(&text).map(of_float)
+}
+
+/// kubectl sends 3.0 as 3.
+pub(super) fn of_float(number: f64) -> Value {
+    if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() }
 }

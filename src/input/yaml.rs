@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::breaks::OldBreak;
 use super::spans::{Span, Spans};
-use super::{File, MAX_BYTES, MAX_DEPTH, MAX_NODES, json, scalar, syntax};
+use super::{File, MAX_BYTES, MAX_DEPTH, MAX_NODES, json, scalar, syntax, too_many_nodes, weight_of};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -19,7 +19,7 @@ const REPORTED_DUPLICATES: usize = 20;
 /// What an input has used of its limits, over all its files.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct InputBudget {
-    nodes: usize,
+    pub nodes: usize,
     copied: Size,
 }
 
@@ -55,6 +55,7 @@ pub(super) struct Parsed {
 struct YamlReader<'f> {
     file: &'f File,
     budget: &'f mut InputBudget,
+    cut: Option<Cut>,
     parsed: Parsed,
     anchors: IndexMap<usize, Node>,
     /// The character indexes of what takes two UTF-16 units, in the text being parsed.
@@ -67,13 +68,16 @@ struct YamlReader<'f> {
     offset: (u32, u32),
 }
 
+/// Drops the fields of an object that are not worth holding.
+pub(super) type Cut = fn(&mut Value, &mut Spans);
 type Events<'t> = Parser<'t, granit_parser::StrInput<'t>>;
 type Reading<T> = Result<T, Box<Diagnostic>>;
 
-pub(super) fn parse(file: &File, budget: &mut InputBudget) -> Parsed {
+pub(super) fn parse(file: &File, budget: &mut InputBudget, cut: Option<Cut>) -> Parsed {
     let mut reader = YamlReader {
         file,
         budget,
+        cut,
         parsed: Parsed::default(),
         anchors: IndexMap::new(),
         wide_characters: Vec::new(),
@@ -120,7 +124,7 @@ impl YamlReader<'_> {
                 (Event::StreamStart { .. } | Event::DocumentStart { .. }, _) => {}
                 (Event::DocumentEnd { .. }, _) => self.anchors.clear(),
                 (event, span) => {
-                    let node = self.read_node(&mut events, event, span, 0)?;
+                    let node = self.read_object(&mut events, event, span, 0)?;
                     if !node.value.is_null() {
                         self.parsed.documents.push((node.value, node.spans));
                     }
@@ -160,6 +164,23 @@ impl YamlReader<'_> {
             }
             None => Err(self.malformed("it ends too early", Span::START)),
         }
+    }
+
+    /// Reads a document or an item, which near the top may be an object. What is cut from one counts for nothing.
+    fn read_object<'t>(
+        &mut self,
+        events: &mut Events<'t>,
+        event: Event<'t>,
+        span: Span,
+        depth: usize,
+    ) -> Reading<Node> {
+        let earlier = self.budget.nodes;
+        let mut node = self.read_node(events, event, span, depth)?;
+        if let Some(cut) = self.cut.filter(|_| depth <= 2) {
+            cut(&mut node.value, &mut node.spans);
+            self.budget.nodes = earlier + weight_of(&node.value);
+        }
+        Ok(node)
     }
 
     fn read_node<'t>(
@@ -213,7 +234,7 @@ impl YamlReader<'_> {
                 items.shrink_to_fit();
                 return Ok(collection(items.into(), children, start, size));
             }
-            let item = self.read_node(events, event, span, depth)?;
+            let item = self.read_object(events, event, span, depth)?;
             size.include(item.size);
             items.push(item.value);
             children.push(item.spans);
@@ -345,13 +366,7 @@ impl YamlReader<'_> {
         if self.budget.nodes <= MAX_NODES {
             return Ok(());
         }
-        let message = format!("the input passes the limit of {MAX_NODES} keys and values");
-        Err(self.refusal(
-            Code::INPUT_TOO_LARGE,
-            message,
-            "Give only the Cluster and the objects that belong to it.",
-            span,
-        ))
+        Err(Box::new(syntax::located(self.file, too_many_nodes(&self.file.name), span)))
     }
 
     fn count_copy(&mut self, size: Size, span: Span) -> Reading<()> {

@@ -88,14 +88,9 @@ impl PodStates {
 
 /// When a pod whose containers are in trouble counts as failing, which may be a moment ahead.
 fn failing_since(pod: &Value) -> Option<Timestamp> {
-    let is_in_trouble = |container: &Value| {
-        let state = &container["state"];
-        !text(&state["waiting"]["message"]).is_empty()
-            || state["terminated"]["exitCode"].as_i64().unwrap_or(0) != 0
-    };
     let (_, kind) = [("initContainerStatuses", "Initialized"), ("containerStatuses", "ContainersReady")]
         .into_iter()
-        .find(|(list, _)| items(&pod["status"][list]).iter().any(is_in_trouble))?;
+        .find(|(list, _)| items(&pod["status"][list]).iter().any(crate::api::is_in_trouble))?;
     Some(later(time(&condition(pod, kind)["lastTransitionTime"])?, CONTAINER_TIMEOUT_SECONDS))
 }
 

@@ -129,3 +129,19 @@ fn a_pipe_in_a_folder_is_named_instead_of_opened() {
         folder.run("cat request.yaml > in/pipe.yaml & podplan plan -o json -f cluster.yaml -f in/pipe.yaml");
     assert_eq!(named.pods("create"), ["demo-db-3"]);
 }
+
+#[test]
+fn past_the_limit_the_largest_file_is_blamed_wherever_it_stands() {
+    let folder = Folder::scaling("scaleIn: {replicaChanges: 1}");
+    // The export alone is just within the limit.
+    let prepare = "truncate -s 268435400 export.yaml; truncate -s 4G huge.yaml;";
+    for (files, blamed) in [
+        ("export.yaml request.yaml", "export.yaml"),
+        ("request.yaml export.yaml cluster.yaml", "export.yaml"),
+        ("request.yaml export.yaml huge.yaml", "huge.yaml"),
+    ] {
+        let outcome = folder.run(&format!("{prepare} podplan plan -f {files}"));
+        assert_eq!((outcome.status, outcome.stderr.matches("error[").count()), (2, 1), "{outcome:?}");
+        assert_contains(&outcome.stderr, &format!("`{blamed}` takes the input past the limit of 256 MiB"));
+    }
+}

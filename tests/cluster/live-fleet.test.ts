@@ -31,7 +31,7 @@ before(async () => {
   // Enough of another application's pods for a second page, before those of the Clusters.
   const namespace = await sandbox.createNamespace("a-web-shop");
   const spec = { containers: [{ name: "web", image: "registry.example/web:1" }] };
-  for (let index = 0; index < 260; index++) {
+  for (let index = 0; index < 110; index++) {
     await sandbox.client.create(object("Pod", { name: `shop-db-${index}`, namespace, labels: { [INSTANCE]: "shop" } }, { spec }));
   }
 });

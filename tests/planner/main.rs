@@ -14,6 +14,7 @@ mod diffs;
 mod disks;
 mod fixtures;
 mod hazards;
+mod lean;
 mod reading;
 mod recordings;
 mod redaction;

@@ -12,11 +12,11 @@ fn files(folder: &str, ending: &str) -> Vec<String> {
     names.filter_map(|name| name.strip_suffix(ending).map(|stem| format!("{folder}/{stem}"))).collect()
 }
 
-fn recordings() -> Vec<Value> {
+pub fn recordings() -> Vec<Value> {
     files("recordings", ".jsonl.gz").iter().flat_map(|name| vectors(name)).collect()
 }
 
-fn input_of(recording: &Value) -> (Input, Options) {
+pub fn input_of(recording: &Value) -> (Input, Options) {
     let mut objects = recording["state"].as_array().unwrap().clone();
     let mut options = Options::default();
     options.release = Some(recording["release"].as_str().unwrap().parse().unwrap());

@@ -14,6 +14,10 @@ fn redacted(text: &str) -> String {
 
 /// The reported situations and the examples, each as one input.
 fn samples() -> Vec<Input> {
+    sample_texts().into_iter().map(Input::from_text).collect()
+}
+
+pub fn sample_texts() -> Vec<String> {
     let entries = |folder| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
     let text = |path: &std::path::PathBuf| std::fs::read_to_string(path).unwrap();
     let reports = entries(repository("tests/data/reports"))
@@ -24,11 +28,11 @@ fn samples() -> Vec<Input> {
         files.sort();
         files.iter().map(text).collect::<Vec<_>>().join("\n---\n")
     });
-    reports.chain(examples).map(Input::from_text).collect()
+    reports.chain(examples).collect()
 }
 
 /// The JSON pointer of every value within one.
-fn pointers(value: &Value, own: String) -> Vec<String> {
+pub fn pointers(value: &Value, own: String) -> Vec<String> {
     let children: Vec<(String, &Value)> = match value {
         Value::Object(fields) => fields.iter().map(|(key, value)| (key.replace('/', "~1"), value)).collect(),
         Value::Array(items) => {

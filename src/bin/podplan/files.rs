@@ -1,14 +1,15 @@
 //! Where a command's objects come from: files, folders, standard input and, on request, a live cluster.
 
+mod texts;
+
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use podplan::diagnostic::Source;
 use podplan::diagnostic::wording::{did_you_mean, quoted};
-use podplan::input::{MAX_BYTES, too_large};
-use podplan::{Code, Diagnostic, File, Input};
+use podplan::{Code, Diagnostic, Input};
 use walkdir::{DirEntry, WalkDir};
 
+use self::texts::Texts;
 use crate::live::{Extras, Live, LiveArgs};
 
 const STANDARD_INPUT: &str = "<stdin>";
@@ -66,18 +67,16 @@ impl FileArgs {
         if self.paths.is_empty() {
             let help =
                 "Name manifests with `-f FILE`, a folder with `-f DIR`, or standard input with `-f -`.";
-            reader.input.add_diagnostic(Diagnostic::new(Code::EMPTY_INPUT, "no input was given", help));
+            reader.texts.add_diagnostic(Diagnostic::new(Code::EMPTY_INPUT, "no input was given", help));
         }
         self.paths.iter().for_each(|path| reader.add_path(path, self.recursive));
-        reader.input
+        reader.texts.parse()
     }
 }
 
 /// Gathers one input from files and streams.
 pub struct FileReader {
-    input: Input,
-    /// `None` once the limit is passed, after which nothing more is read.
-    bytes_left: Option<u64>,
+    texts: Texts,
     /// The folder that names start from, and what stands before each.
     root: PathBuf,
     prefix: String,
@@ -101,19 +100,19 @@ pub fn walk(folder: &Path, is_recursive: bool) -> impl Iterator<Item = walkdir::
 impl FileReader {
     pub fn below(root: &Path, prefix: &str) -> Self {
         let (root, prefix) = (root.to_owned(), prefix.to_owned());
-        Self { input: Input::default(), bytes_left: Some(MAX_BYTES as u64), root, prefix }
+        Self { texts: Texts::default(), root, prefix }
     }
 
     pub fn finish(self) -> Input {
-        self.input
+        self.texts.parse()
     }
 
     pub fn is_full(&self) -> bool {
-        self.bytes_left.is_none()
+        self.texts.is_full()
     }
 
     pub fn add_diagnostic(&mut self, diagnostic: Diagnostic) {
-        self.input.add_diagnostic(diagnostic);
+        self.texts.add_diagnostic(diagnostic);
     }
 
     /// A path as positions carry it: without a leading `./`, with which GitHub does not find the file.
@@ -166,30 +165,15 @@ impl FileReader {
 
     /// `size` is what the file system knows in advance, which for a pipe is 0.
     pub fn add_stream(&mut self, name: &str, stream: impl Read, size: u64) {
-        let Some(bytes_left) = self.bytes_left else { return };
-        let mut bytes = Vec::new();
-        if size <= bytes_left
-            && let Err(error) = stream.take(bytes_left + 1).read_to_end(&mut bytes)
-        {
-            return self.refuse(name, &error, "");
+        if let Err(error) = self.texts.add(name, stream, size) {
+            self.refuse(name, &error, "");
         }
-        self.bytes_left = bytes_left.checked_sub(size.max(bytes.len() as u64));
-        if self.bytes_left.is_none() {
-            return self.input.add_diagnostic(too_large(name));
-        }
-        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if is_malformed {
-            return self.input.add_diagnostic(not_text(name, &text, encoding.name()));
-        }
-        let file = File::new(name, text);
-        drop(bytes);
-        self.input.add_file(file);
     }
 
     fn refuse(&mut self, name: &str, error: &io::Error, hint: &str) {
         let message = format!("{} cannot be read: {error}", quoted(name));
         let help = format!("{hint}Check the path and its permissions.");
-        self.input.add_diagnostic(Diagnostic::new(Code::UNREADABLE_INPUT, message, help));
+        self.texts.add_diagnostic(Diagnostic::new(Code::UNREADABLE_INPUT, message, help));
     }
 }
 
@@ -208,17 +192,4 @@ fn hint(path: &Path) -> String {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let others = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
     if path.symlink_metadata().is_ok() { String::new() } else { did_you_mean(&name, others) }
-}
-
-/// Points at the first character that the decoder had to replace.
-fn not_text(name: &str, text: &str, encoding: &str) -> Diagnostic {
-    let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-    let line = before.split('\n').count() as u32;
-    let column = before.rsplit('\n').next().unwrap_or_default().encode_utf16().count() as u32 + 1;
-    let message = format!("{} is not valid {encoding}", quoted(name));
-    let help = "Save it as UTF-8, or as UTF-16 with a byte-order mark.";
-    let mut diagnostic = Diagnostic::new(Code::UNREADABLE_INPUT, message, help);
-    diagnostic.source =
-        Some(Source { file: name.to_owned(), line, column, end_line: line, end_column: column + 1 });
-    diagnostic
 }

@@ -28,10 +28,18 @@ impl Progress {
 
     /// So much more has been read, of this file or kind.
     pub fn advance(&self, amount: usize, of: &str) {
-        if self.bar.is_hidden() && self.start.elapsed() >= PATIENCE {
+        self.reach(self.bar.position() as usize + amount, of);
+    }
+
+    /// So much has been read in all.
+    pub fn reach(&self, position: usize, of: &str) {
+        self.bar.set_position(position as u64);
+        if self.start.elapsed() < PATIENCE {
+            return;
+        }
+        if self.bar.is_hidden() {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
-        self.bar.inc(amount as u64);
         self.bar.set_message(podplan::render::printable(of));
     }
 }

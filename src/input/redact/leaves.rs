@@ -1,4 +1,4 @@
-//! The fields that survive redaction. Whatever a plan or a status reads needs its leaf here.
+//! The fields that survive redaction, and a lean reading. Whatever a plan or a status reads needs its leaf here.
 //!
 //! | Notation | Keeps |
 //! |---|---|
@@ -26,7 +26,7 @@ const ROLE_FIELDS: &str = "(name, updatePriority, participatesInQuorum, isExclus
 const MEMBER: &str = "(name, pod, accessMode)";
 
 /// What every kind keeps.
-pub(super) fn common() -> String {
+pub(in crate::input) fn common() -> String {
     let marks = format!(
         "('{REDACTED}'=text, '{INSTANCE}', '{MANAGED_BY}', '{COMPONENT_NAME}', '{SHARDING_NAME}',
         '{SHARD_TEMPLATE}', '{POD_NAME}', '{ROLE}', '{QUEUE_END}', '{IGNORE_VALIDATION}', '{PVC_NAME_PREFIX}',
@@ -104,7 +104,7 @@ pub(super) fn by_kind() -> Vec<(&'static str, String)> {
         "spec.(compatibilityRules.(compDefs[], releases[]), releases.(name, serviceVersion))";
     let instance_set = format!(
         "spec.(replicas, stop, roles.{ROLE_FIELDS}, minReadySeconds, podManagementPolicy, memberUpdateStrategy),
-        status.(replicas, assignedOrdinals.*.{ORDINALS}, updatedReplicas, updateRevision, currentRevisions.*,
+        status.(observedGeneration, replicas, assignedOrdinals.*.{ORDINALS}, updatedReplicas, updateRevision, currentRevisions.*,
             instanceStatus.(podName, role), {members}, {CONDITIONS}, conditions.message=json[])"
     );
     let pod = format!(

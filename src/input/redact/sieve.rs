@@ -10,7 +10,7 @@ const WITHHELD: &str = "(redacted)";
 
 /// What is kept of a value.
 #[derive(Clone)]
-pub(super) enum Sieve {
+pub(in crate::input) enum Sieve {
     Fields(Vec<(String, Sieve)>),
     Word,
     Words,
@@ -23,6 +23,16 @@ impl Sieve {
     pub fn read(paths: &str) -> Self {
         let paths: String = paths.split_whitespace().collect();
         Self::Fields(read_paths(&mut paths.as_str()))
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        !matches!(self, Self::Fields(_))
+    }
+
+    /// What is kept of the field with that key, where nothing has to be withheld and so `*` is any key.
+    pub fn field(&self, key: &str) -> Option<&Sieve> {
+        let Self::Fields(sieves) = self else { return None };
+        sieves.iter().find(|(name, _)| name == key || name == "*").map(|(_, sieve)| sieve)
     }
 
     /// A value of another type than the sieve's keeps its type alone, which is all that a plan reads of it.

@@ -14,7 +14,7 @@ use crate::progress::Progress;
 /// In place of a namespace, all of them.
 pub const EVERYWHERE: &str = "";
 /// A page is held whole, and a Pod can have 30 KB.
-const PAGE_SIZE: u32 = 250;
+const PAGE_SIZE: u32 = 100;
 
 /// Whether a request has ended.
 pub fn has_ended(request: &Value) -> bool {

@@ -55,7 +55,7 @@ impl<'s> Reader<'s> {
         keeps: impl Fn(&Value) -> bool,
     ) -> anyhow::Result<()> {
         if is_label(cluster) {
-            let parts = self.parts(namespace, &format!("{}={cluster}", keys::INSTANCE), &|_| true).await?;
+            let parts = self.parts(namespace, &format!("{}={cluster}", keys::INSTANCE), &Some).await?;
             self.keep_all(parts);
         }
         let requests = self.requests(namespace).await?.iter();
@@ -75,13 +75,12 @@ impl<'s> Reader<'s> {
         let names: BTreeSet<_> =
             clusters.iter().map(|cluster| (self.session.namespace_of(cluster), name_of(cluster))).collect();
         // Any application's pods carry that label.
-        let is_part = |part: &Value| {
-            names.contains(&(
-                self.session.namespace_of(part),
-                api::text(&part["metadata"]["labels"][keys::INSTANCE]),
-            ))
+        let keep_part = |mut part: Value| {
+            podplan::input::make_lean(&mut part);
+            let cluster = api::text(&part["metadata"]["labels"][keys::INSTANCE]);
+            names.contains(&(self.session.namespace_of(&part), cluster)).then_some(part)
         };
-        let parts = self.parts(namespace, keys::INSTANCE, &is_part).await?;
+        let parts = self.parts(namespace, keys::INSTANCE, &keep_part).await?;
         let requests: Vec<_> =
             self.requests(namespace).await?.iter().filter(|request| keeps(request)).cloned().collect();
         self.keep_all(clusters.into_iter().chain(parts).chain(requests));
@@ -118,7 +117,7 @@ impl<'s> Reader<'s> {
         &self,
         namespace: &str,
         selector: &str,
-        keeps: &dyn Fn(&Value) -> bool,
+        keeps: &dyn Fn(Value) -> Option<Value>,
     ) -> anyhow::Result<Vec<Value>> {
         let lists =
             try_join_all(PARTS.map(|kind| self.some_of(kind, namespace, Some(selector), keeps))).await?;
@@ -191,7 +190,7 @@ impl<'s> Reader<'s> {
         namespace: &str,
         labels: Option<&str>,
     ) -> anyhow::Result<Vec<Value>> {
-        self.some_of(kind, namespace, labels, &|_| true).await
+        self.some_of(kind, namespace, labels, &Some).await
     }
 
     async fn some_of(
@@ -199,10 +198,10 @@ impl<'s> Reader<'s> {
         kind: api::Kind,
         namespace: &str,
         labels: Option<&str>,
-        keeps: &dyn Fn(&Value) -> bool,
+        keeps: &dyn Fn(Value) -> Option<Value>,
     ) -> anyhow::Result<Vec<Value>> {
         let Some(kind) = self.session.served.kind(kind) else { return Ok(Vec::new()) };
-        let found = self.listing(kind, namespace, labels).all(|object| Some(object).filter(keeps)).await;
+        let found = self.listing(kind, namespace, labels).all(keeps).await;
         found.or_else(|error| self.note(kind, "list", namespace, &error))
     }
 

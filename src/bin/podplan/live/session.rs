@@ -279,7 +279,7 @@ pub(super) fn join(mut reader: Reader, given: &Input, installation: Installation
     if given.files().is_empty() {
         given.documents().iter().for_each(|document| input.add_value(document.value.clone()));
     }
-    given.files().iter().cloned().for_each(|file| input.add_file(file));
+    given.files().iter().cloned().for_each(|file| input.add_lean_file(file, &|_| ()));
     let is_queue_hidden = !complete.contains(&Kind::OpsRequest);
     let Installation { releases: installed, features } = installation;
     let mut live = Live { input, complete, installed, features, is_queue_hidden, other_requests };
