@@ -195,7 +195,8 @@ fn remarks(
 /// `12 components: 1 wedged, 3 would lose the leader in a scale-in.`
 fn tally(audit: &Audit) -> String {
     let survives = |row: &ComponentAudit| row.quorum.map(|quorum| quorum.survives);
-    let faults: [(&dyn Fn(&ComponentAudit) -> bool, &str); 8] = [
+    type Fault<'f> = &'f dyn Fn(&ComponentAudit) -> bool;
+    let faults: [(Fault, &str); 8] = [
         (&|row| !row.ok, "with errors"),
         (&|row| row.wedged, "wedged"),
         (&|row| survives(row).is_some_and(|failures| failures < 0), "without a quorum"),
