@@ -1,4 +1,4 @@
-/** Times real keystrokes in Chromium until the picture is drawn, and weighs the built page. */
+/** Times real keystrokes in Chromium until the picture is drawn, and weighs the built page. An argument picks cases by title. */
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
@@ -18,6 +18,8 @@ interface Case {
   state: string;
   change: string;
   targetMs: number;
+  /** Whether the keys go into the present state, as they must where no count of the change moves a pod. */
+  typesInState?: boolean;
 }
 
 interface Timing {
@@ -61,7 +63,12 @@ function sharded(title: string, named: boolean): Case {
 }
 
 const CASES: Case[] = [
-  ...Object.entries(EXAMPLES).map(([folder, title]) => ({ title, ...example(folder), targetMs: 16 })),
+  ...Object.entries(EXAMPLES).map(([folder, title]) => ({
+    title,
+    ...example(folder),
+    targetMs: 16,
+    typesInState: ["shrunk-disk", "deleted-cluster"].includes(folder),
+  })),
   {
     title: "16,384 replicas",
     state: stringify(cluster(16_384)),
@@ -70,6 +77,7 @@ const CASES: Case[] = [
   },
   sharded("2,048 shards", false),
   sharded("2,048 shards with their Components", true),
+  { ...sharded("The same, typing among them", true), typesInState: true },
 ];
 
 /** Runs in the page: resolves once the next key has changed the pod map and that frame is painted. */
@@ -93,26 +101,28 @@ const TIME_NEXT_KEY = `({ timing: new Promise((resolve) => {
   const frame = new Promise((began) => addEventListener("keydown", () => requestAnimationFrame(() => began(performance.now())), { capture: true, once: true }));
 }) })`;
 
-/** Types over the last digit of the change's first count or pod name, to and fro. */
-async function timeKeystrokes(workbench: Workbench, { state, change }: Case): Promise<Timing[]> {
+/** Types over the last digit of the first count or pod name, to and fro. */
+async function timeKeystrokes(workbench: Workbench, { title, state, change, typesInState }: Case): Promise<Timing[]> {
   const { keyboard } = workbench.page;
-  const lines = change.split("\n");
+  const lines = (typesInState ? state : change).split("\n");
   const line = lines.findIndex((text) =>
     /^ +(replicaChanges: |replicas: |shards: |- \w+-\w+-)\d+$/.test(text),
   );
   const digit = Number(lines[line]?.at(-1));
-  await workbench.load({ state, change });
-  await workbench.goToEndOfLine("Change", line + 1);
+  if (Object.values<string>(EXAMPLES).includes(title)) await workbench.chooseExample(title);
+  else await workbench.load({ state, change });
+  await workbench.goToEndOfLine(typesInState ? "Present state" : "Change", line + 1);
+  const picture = () => workbench.region("Pod map").textContent();
 
   const timings: Timing[] = [];
   for (let stroke = 0; stroke < WARM_UP + KEYSTROKES; stroke++) {
-    const before = await workbench.tiles();
+    const before = await picture();
     await keyboard.press("Shift+ArrowLeft");
     const timer = await workbench.page.evaluateHandle<{ timing: Promise<Timing> }>(TIME_NEXT_KEY);
     await keyboard.press(String(stroke % 2 ? digit : digit === 1 ? 2 : digit - 1));
     timings.push(await timer.evaluate(({ timing }) => timing));
-    assert.match(await workbench.verdict(), /^Accepted/);
-    if (before.every((label) => !label.includes("???"))) assert.notDeepEqual(await workbench.tiles(), before);
+    assert.match(await workbench.verdict(), typesInState ? /^(Accepted|Refused)/ : /^Accepted/);
+    assert.notEqual(await picture(), before);
   }
   return timings.slice(WARM_UP);
 }
@@ -123,7 +133,7 @@ const percentile = (values: number[], share: number) =>
 const site = await startSite();
 const rows: Record<string, object> = {};
 try {
-  for (const each of CASES) {
+  for (const each of CASES.filter(({ title }) => title.includes(process.argv[2] ?? ""))) {
     const workbench = await site.newWorkbench();
     await workbench.open();
     const timings = await timeKeystrokes(workbench, each);

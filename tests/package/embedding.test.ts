@@ -144,6 +144,8 @@ consoleTest("the element draws a report, with or without pod maps, and does not 
   await page.getByRole("region", { name: "Pods that change" }).getByText("billing-pg-2").waitFor();
   await verdictIs(page, /^Accepted, with 2 hazards/);
 
+  await set(page, { report: { plans: "none" } });
+  await page.getByRole("alert").getByText("cannot show this plan").waitFor();
   await set(page, { report: undefined, readOnly: true });
   await verdictIs(page, "No change yet");
   assert.equal(await page.getByRole("button", { name: "More replicas of pg" }).getAttribute("aria-disabled"), "true");

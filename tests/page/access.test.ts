@@ -67,6 +67,10 @@ for (const [colorScheme, viewport] of [
         await assertFitsWidth(workbench, dialog);
         await workbench.closeDialog();
       }
+      await workbench.showWorkspaces();
+      await assertAccessible(workbench, "workspaces");
+      await assertFitsWidth(workbench, "workspaces");
+      await workbench.closeDialog();
       await workbench.chooseExample("Start empty");
       await workbench.page.getByRole("button", { name: /^Examples/ }).click();
       await assertAccessible(workbench, "empty, with the menu");

@@ -62,6 +62,10 @@ pageTest("a link keeps the hazards of what it leaves out, and none of its values
   assert.equal(await reader.verdict(), "Accepted, with 3 hazards");
   assert.deepEqual(await picture(reader), await picture(workbench));
   assert.match(await reader.region("Hazards").innerText(), /replicaChanges is set twice[^]*newInstanses[^]*Did you mean/);
+  await reader.button("Export").click();
+  await reader.button("Markdown plan").click();
+  assert.match(await reader.dialog.getByRole("textbox").inputValue(), /^> .*also have `duplicate-key`.*`unknown-field`/);
+  await reader.closeDialog();
   const next = await reader.anotherTab(await reader.shareLink());
   assert.deepEqual(await next.codes("Hazards"), hazards);
 });

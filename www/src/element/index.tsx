@@ -101,10 +101,13 @@ export class PodplanPlan extends Base implements declared.PodplanPlan {
 
   #update(): void {
     if (!this.isConnected) return;
-    init().then(
-      () => this.isConnected && this.#draw(),
-      (error) => render(<p class="callout tone-error" role="alert">The planner could not be loaded ({String(error)}).</p>, this.#root),
-    );
+    init()
+      .then(() => this.isConnected && this.#draw())
+      .catch((error) => {
+        // Such as a planner that cannot be loaded, or a `report` that is none.
+        render(null, this.#root);
+        render(<p class="callout tone-error" role="alert">podplan cannot show this plan: {String(error)}</p>, this.#root);
+      });
   }
 
   #draw(): void {

@@ -36,7 +36,7 @@ function judge({ report, diagnostics, isBroken }: Judged, ending: Ending): Judge
     return {
       tone: "note",
       headline: "No change yet",
-      detail: "Select a pod, step a count or paste a request",
+      detail: "Select a pod, or step a count",
     };
 
   const refused = plans.filter(({ ok }) => !ok).length;
