@@ -72,7 +72,11 @@ impl Objects {
                     self.shards.add(&[cluster, "/", sharding].concat(), namespace, Shard::read(object));
                     owner = [cluster, "-", sharding].concat();
                 }
-                self.handed.add(&owner, namespace, Handed::read(object));
+                let handed = Handed::read(object);
+                let is_told = |known: &Handed| known.is_behind || !handed.is_behind;
+                if namespace.is_none_or(str::is_empty) || !self.handed.find(&owner, namespace).any(is_told) {
+                    self.handed.add(&owner, namespace, handed);
+                }
             }
             Kind::Pod => self.pods.add(stem_of(name), namespace, Pod::read(object)),
             Kind::PersistentVolumeClaim => {
@@ -154,7 +158,8 @@ impl Objects {
         self.instance_sets.first(workload, namespace)
     }
 
-    /// What the Components of a component or sharding hold.
+    /// What the Components of a component or sharding hold. Of many shards, the first and the first that is
+    /// behind speak for all, so that asking once for each shard stays cheap.
     pub(crate) fn handed(&self, cluster: &str, part: &str, namespace: Option<&str>) -> Vec<&Handed> {
         self.handed.find(&[cluster, "-", part].concat(), namespace).collect()
     }
