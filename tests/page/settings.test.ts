@@ -57,6 +57,7 @@ pageTest("two pasted sets of manifests give their diff, worst first", async (wor
   assert.deepEqual(await workbench.codes("Hazards"), warningsOf(diff(before, after)));
   assert.match(await workbench.region("Verdict").innerText(), /1 Cluster unchanged/);
   assert.equal((await workbench.figures()).Pods, "9 → 6");
+  assert.match(await workbench.region("Hazards").innerText(), /before:\d+[^]*after:\d+/);
   await tabs(workbench).last().click();
   assert.deepEqual(await workbench.pods("created"), ["grows-db-3"]);
   assert.equal(await workbench.button("More replicas of db").getAttribute("aria-disabled"), "true");

@@ -20,7 +20,7 @@ pageTest("the link of every example gives someone else the same picture", async 
     await workbench.chooseExample(title);
     const link = await workbench.shareLink();
     await workbench.closeDialog();
-    assert.ok(link.startsWith(`${site.url}#v1.`));
+    assert.ok(link.startsWith(`${site.url}#${title === EXAMPLES["deleted-cluster"] ? "v2" : "v1"}.`));
     await reader.open(link);
     await eventually(() => picture(reader), await picture(workbench));
   }

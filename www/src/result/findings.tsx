@@ -31,7 +31,7 @@ export function Findings({ outcome, onReveal, scene, scaler }: FindingsProps) {
     const plan = owners.get(diagnostic);
     const remedies = plan && plan === scene?.plan ? scaler?.remediesFor(diagnostic) : undefined;
     const owner = plan && plans.length > 1 ? titleOf(plan) : undefined;
-    return <Finding {...{ diagnostic, owner, remedies, onReveal }} />;
+    return <Finding {...{ diagnostic, owner, remedies, onReveal }} isDiff={report?.unchanged !== undefined} />;
   };
   const isHarmless = !isBroken && diagnostics.every(({ severity }) => severity === "note");
   return (
@@ -66,6 +66,7 @@ export function Findings({ outcome, onReveal, scene, scaler }: FindingsProps) {
 interface FindingProps extends Pick<FindingsProps, "onReveal"> {
   diagnostic: Diagnostic;
   owner: string | undefined;
+  isDiff: boolean;
   /** Undefined if nothing can be done by hand. */
   remedies: readonly Action[] | undefined;
 }
@@ -77,7 +78,7 @@ function withoutCommand(help: string, hasButton: boolean): string {
     : help.replace(/(\. )?`podplan suggest[^`]*`/, (_, stop) => (stop ? ". The pod map" : "the pod map"));
 }
 
-function Finding({ diagnostic, owner, remedies, onReveal }: FindingProps) {
+function Finding({ diagnostic, owner, isDiff, remedies, onReveal }: FindingProps) {
   const { severity, code, message, source } = diagnostic;
   const help = remedies ? withoutCommand(diagnostic.help, remedies.length > 0) : diagnostic.help;
   const side = onReveal && source && sideOfFile(source.file);
@@ -94,7 +95,7 @@ function Finding({ diagnostic, owner, remedies, onReveal }: FindingProps) {
         {side && (
           <button type="button" class="link">
             <Unseen>Go to </Unseen>
-            {side}:{source.line}
+            {isDiff ? { state: "before", change: "after" }[side] : side}:{source.line}
           </button>
         )}
       </div>
