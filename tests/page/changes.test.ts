@@ -18,7 +18,7 @@ pageTest("a restart shows its pods in order, its field and its release, and has 
   assert.match(await workbench.region("Component pg").innerText(), /pg-2\s+restarted\s+wave 1[^]*pg-0\s+restarted\s+wave 3[^]*worst moment: 2 pods/i);
   assert.match(await workbench.tile("ledger-pg-1").textContent(), /restarted, wave 2/);
   const serving = workbench.page.getByRole("group", { name: "Pods serving" }).getByRole("listitem");
-  assert.deepEqual(await serving.allTextContents(), ["before 3", "wave 1 2", "wave 2 2", "wave 3 2", "after 3"]);
+  assert.deepEqual(await serving.allTextContents(), ["before: 3", "wave 1: 2", "wave 2: 2", "wave 3: 2", "after: 3"]);
   await workbench.tile("ledger-pg-0").click();
   assert.match(await workbench.region("Selected pod").innerText(), /restarts: wave 3, recreated for resources/);
 
@@ -102,4 +102,11 @@ pageTest("any Cluster's deletion can be planned, played and shared", async (work
   await reader.open(await workbench.shareLink());
   assert.ok((await reader.codes("Hazards")).includes("deletes-cluster"));
   await reader.page.context().close();
+});
+
+pageTest("restarts in shards without names are drawn too", async (workbench) => {
+  const sharded = (cpu) => cluster({ shardings: [{ name: "s", shards: 3, template: { name: "r", replicas: 2, resources: { requests: { cpu } } } }] });
+  await workbench.load({ state: sharded("1"), change: sharded("2") });
+  await eventually(() => workbench.pods("restarted"), ["shop-s-???-0", "shop-s-???-1"]);
+  assert.equal((await workbench.figures()).Restarts, "6");
 });

@@ -35,6 +35,7 @@ pageTest("an edit exports as a request only if one does the same", async (workbe
   await workbench.button("Request").click();
   const [{ components }] = plan([state, await workbench.dialog.getByRole("textbox").inputValue()]).plans;
   assert.deepEqual(components[0].after, plan([state, change]).plans[0].components[0].after);
+  assert.match(await workbench.dialog.getByRole("alert").innerText(), /Argo CD manages Cluster maps/);
   await workbench.closeDialog();
 
   await workbench.paste("Change", `${change}    - name: proxy\n      componentDef: postgresql-16\n      replicas: 1\n`);

@@ -58,6 +58,12 @@ fn an_amended_request_keeps_its_name_options_backup_and_other_entries() {
 }
 
 #[test]
+fn where_a_request_would_be_refused_for_now_the_amendment_is_an_edit() {
+    let present = cluster("replicas: 3").replace("Running", "Updating");
+    assert_eq!(amend(&present, "", json!({"replicas": 4})).0[0]["kind"], "Cluster");
+}
+
+#[test]
 fn a_step_that_retains_the_disks_is_not_undone_by_the_amended_edit() {
     let present = cluster(&format!("replicas: 3, {DISK}"));
     let draft = edit(&db(&format!("replicas: 2, {DISK}")));

@@ -58,10 +58,10 @@ pub(super) fn reach(ground: &Ground, goals: &[Goal]) -> Result<Answer, Refusal> 
         (true, true, _) => sizes::find(ground, ("VolumeExpansion", "expand"), disks, &plan),
         _ => Err("a request changes either counts, or CPU and memory, or disks".to_owned()),
     };
-    // A request of another type than the draft, or one that clashes with the rest of it, does less.
+    // An amendment has to be accepted as things stand, and to do all that its draft did.
     let request = request.and_then(|(text, own)| {
-        let is_whole = own.ok && own.totals == plan.totals && has_type_of_draft(ground, &own);
-        if is_whole || ground.scene.draft.is_none() {
+        let is_whole = own.totals == plan.totals && has_type_of_draft(ground, &own);
+        if !ground.scene.goal.amend || (own.ok && (is_whole || ground.scene.draft.is_none())) {
             return Ok((text, own));
         }
         let refusal = errors_in(&own.diagnostics).into_iter().next();

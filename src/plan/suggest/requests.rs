@@ -55,7 +55,7 @@ pub(super) fn write(ground: &Ground, kind: &str, action: &str, entries: Vec<Valu
     let (plan, _) = plan_with(ground, &object, |request| {
         request::plan(ground.scene.world(&Default::default()), ground.scene.input, ground.now, request)
     });
-    if plan.ok {
+    if plan.ok || ground.scene.goal.amend {
         return (to_yaml(&object), plan);
     }
     // It is the right request, though the Cluster cannot take it at this moment.

@@ -15,7 +15,7 @@ function explain(pod: Pod, index: PlanIndex): string {
     return "The spec has this pod, but the Pods in the present state do not. The plan takes it to be there and to stay.";
   if (fate === "kept")
     return !workload.named && index.withUnnamedRestarts.has(component.name)
-      ? "Pods of these shards restart. Add the shards' Components to the present state to see which."
+      ? "Pods of these shards restart. Add the shards' Components to the present state to see which, and in what order."
       : "It stays, and no restart is planned for it.";
   if (fate === "offline") return "Its name is in `offlineInstances`, so no pod has it.";
   const verb = fate === "created" ? "comes" : "goes";

@@ -64,20 +64,26 @@ export const describeRestart = ({ wave, how, reason }: PodRestart): string =>
 export function indexPlan(plan: Plan | undefined) {
   const reasons = new Map<string, string>();
   const restarts = new Map<string, PodRestart>();
-  const withUnnamedRestarts = new Set<string>();
+  /** The shardings in which pods without known names restart, and whether all of those do. */
+  const withUnnamedRestarts = new Map<string, boolean>();
   const successors = new Set(plan?.components.map(({ switchover }) => switchover?.to));
   // A rebuilt pod's claim is both deleted and created, and the graver counts.
   const all = claimsOf(plan).toReversed();
   const claims = new Map(all.filter(({ unnamed }) => !unnamed).map((claim) => [claim.name, claim]));
+  const claimsOfPods = new Map<string, typeof all>();
+  for (const claim of claims.values()) claimsOfPods.set(claim.pod, [claim, ...(claimsOfPods.get(claim.pod) ?? [])]);
   const unnamedClaims = all.filter(({ unnamed }) => unnamed);
   for (const component of plan?.components ?? []) {
     for (const { name, why } of [...component.create, ...component.delete]) reasons.set(name, why);
     for (const pod of component.restart) restarts.set(pod.name, pod);
-    if (component.totals.podsRestarted > component.restart.length) withUnnamedRestarts.add(component.name);
+    const unnamed = component.totals.podsRestarted - component.restart.length;
+    if (unnamed === 0) continue;
+    const workloads = plan?.map?.components.find(({ name }) => name === component.name)?.workloads ?? [];
+    withUnnamedRestarts.set(component.name, unnamed === countPods(workloads.filter(({ named }) => !named)).kept);
   }
   const diagnostics = plan?.diagnostics.filter(({ severity }) => severity !== "note") ?? [];
   const flagged = new Set(diagnostics.flatMap(({ pods }) => pods));
-  return { reasons, restarts, withUnnamedRestarts, successors, claims, unnamedClaims, diagnostics, flagged };
+  return { reasons, restarts, withUnnamedRestarts, successors, claims, claimsOfPods, unnamedClaims, diagnostics, flagged };
 }
 
 export type PlanIndex = ReturnType<typeof indexPlan>;
@@ -91,7 +97,8 @@ export const isMissing = ({ group, ordinal }: Pod): boolean => group.missing.som
 /** The map says only that a pod stays; the plan says whether it restarts. */
 export function shownFate(pod: Pod, index: PlanIndex): ShownFate {
   if (pod.fate !== "kept") return pod.fate;
-  return index.restarts.has(pod.name) ? "restarted" : isMissing(pod) ? "missing" : "kept";
+  const restarts = pod.workload.named ? index.restarts.has(pod.name) : index.withUnnamedRestarts.get(pod.component.name);
+  return restarts ? "restarted" : isMissing(pod) ? "missing" : "kept";
 }
 
 /** What can become of the claims of a pod that comes, goes or stays. */
@@ -103,12 +110,12 @@ const CLAIM_FATES: Readonly<Record<Fate, readonly string[]>> = {
 };
 
 /** A pod's claims. Those of an offline name are not known to exist, so it has none here. */
-export function disksOf({ group, ordinal, fate, workload, component }: Pod, index: PlanIndex) {
+export function disksOf({ name: pod, group, ordinal, fate, workload, component }: Pod, index: PlanIndex) {
   const counted = workload.named ? [] : index.unnamedClaims.filter(({ name }) => name === component.name);
   const [likely, ...others] = counted.filter(({ word }) => CLAIM_FATES[fate].includes(word));
   // Totals tell the fate of an unnamed claim only if all that could have it do.
   const isCertain = others.length === 0 && (fate !== "kept" || group.disks.length === 1);
-  return (fate === "offline" ? [] : group.disks).map(({ prefix, size, existing }) => {
+  const own = (fate === "offline" ? [] : group.disks).map(({ prefix, size, existing }) => {
     const name = `${prefix}${ordinal}`;
     const planned = index.claims.get(name);
     return {
@@ -117,4 +124,7 @@ export function disksOf({ group, ordinal, fate, workload, component }: Pod, inde
       fate: (planned ?? (isCertain ? likely : undefined))?.word,
     };
   });
+  // A claim can outlive its template, and still goes with its pod.
+  const leftovers = (index.claimsOfPods.get(pod) ?? []).filter(({ name }) => own.every((disk) => disk.name !== name));
+  return [...own, ...leftovers.map(({ name, size, word }) => ({ name, size, fate: word }))];
 }

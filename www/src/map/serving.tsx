@@ -1,5 +1,5 @@
 import type { Serving } from "podplan";
-import { formatCount } from "../ui/words.tsx";
+import { formatCount, Unseen } from "../ui/words.tsx";
 
 /** Past this many, neighbouring waves share a bar, which shows the worst of them. */
 const MOST_BARS = 8;
@@ -21,15 +21,17 @@ export function ServingStrip({ serving, isSharded }: { serving: Serving; isShard
   const title = isSharded ? "Pods serving in the worst shard" : "Pods serving";
   const most = Math.max(serving.before, serving.after, 1);
   const stages = stagesOf(serving);
-  const toneOf = (count: number) => (count === 0 ? "error" : count < serving.after ? "warning" : "accepted");
+  const toneOf = (count: number) => (count === 0 ? "error" : count < Math.min(serving.before, serving.after) ? "warning" : "accepted");
   return (
     <div class="serving" role="group" aria-label={title}>
       <span class="muted">{title}</span>
       <ol>
         {stages.map(({ label, count }) => (
           <li key={label} class={`tone-${toneOf(count)}`}>
-            <span class="muted">{label}</span> <strong>{formatCount(count)}</strong>
+            <span class="muted">{label}</span>
+            <Unseen>: </Unseen>
             <span class="serving-bar">
+              <strong>{formatCount(count)}</strong>
               <span style={{ height: `${(100 * count) / most}%` }} />
             </span>
           </li>

@@ -93,6 +93,9 @@ export function Tile({ cell, pod, observed, view, isTabStop, onUnfold }: TilePro
         {fate}
       </Line>
       {wave !== undefined && <Line class="tile-line tile-wave">wave {wave}</Line>}
+      {fate === "kept" && !pod.workload.named && view.index.withUnnamedRestarts.has(pod.component.name) && (
+        <Line class="tile-line tile-wave">may restart</Line>
+      )}
       {view.scaler?.keeps(pod) && pod.fate === "kept" && <Line class="tile-line chosen">by your choice</Line>}
       {view.index.successors.has(pod.name) && (
         <Line class="tile-line chosen" icon="leader">

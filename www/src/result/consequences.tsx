@@ -29,11 +29,12 @@ export function claimsOf(plan: Plan | undefined) {
     (plan?.components ?? []).flatMap(({ name, volumes, totals }) => {
       const named = volumes[list].map((claim) => ({
         name: claim.name,
+        pod: "pod" in claim ? claim.pod : "",
         size: "to" in claim ? [claim.from, claim.to].map(formatSize).join(" → ") : formatSize(claim.size),
         unnamed: 0,
       }));
       const unnamed = total ? totals[total] - named.length : 0;
-      const all = unnamed > 0 ? [...named, { name, size: undefined, unnamed }] : named;
+      const all = unnamed > 0 ? [...named, { name, pod: "", size: undefined, unnamed }] : named;
       return all.map((claim) => ({ ...claim, word, icon }));
     }),
   );
@@ -58,7 +59,7 @@ export function Consequences({ plan, isStale }: { plan: Plan; isStale: boolean }
       <List title="Fields" items={fields} class={className}>
         {({ path, effect }) => (
           <li class="changed-field">
-            <span class="name">{path}</span> <span class="muted">{FIELD_EFFECTS[effect]}</span>
+            <span class="name">{path.split(/(?<=\.)/).map((step) => [step, <wbr />])}</span> <span class="muted">{FIELD_EFFECTS[effect]}</span>
           </li>
         )}
       </List>

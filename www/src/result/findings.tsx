@@ -105,7 +105,7 @@ function Finding({ diagnostic, owner, isDiff, remedies, onReveal }: FindingProps
       </p>
       {help && (
         <p class="muted">
-          <Prose text={help} />
+          <Prose text={help} />{" "}
           {remedies?.map(({ label, run }) => (
             <button key={label} type="button" class="button remedy" onClick={once(run)}>
               {label}

@@ -27,6 +27,7 @@ export function Sizes({ component, before = component, scaler }: SizesProps) {
   }));
   return (
     <div class="sizes" role="group" aria-label={`Each pod of ${component.name}`}>
+      <span class="muted">Spec</span>
       {[resource("CPU", "cpu"), resource("Memory", "memory"), ...disks].map(({ label, from, to, set }) => (
         <div key={label} class="stepper">
           <span class="muted">{label}</span>

@@ -1,4 +1,4 @@
-import { type Plan, renderDiffMarkdown, renderMarkdown, suggest } from "podplan";
+import { type Plan, plan as planOf, renderDiffMarkdown, renderMarkdown, suggest } from "podplan";
 import { changesOnlySpec, concerns, type Scene, titleOf } from "../result/scene.ts";
 import type { Outcome } from "../result/use-outcome.ts";
 import { goalOf, isIdle, scaleIn } from "../scale/choices.ts";
@@ -24,8 +24,8 @@ function effectOf({ components }: Plan): string {
   return effects.sort().join();
 }
 
-/** The request that has an edit's effect, if there is one. */
-function requestFor(workspace: Workspace, { present, map }: Scene, plan: Plan): string | undefined {
+/** The request that has an edit's effect if it is sent now, and its own plan. */
+function requestFor(workspace: Workspace, { present, map }: Scene, plan: Plan) {
   const goals = (present?.components ?? []).flatMap((before) => {
     const after = map?.components.find(({ name }) => name === before.name) ?? before;
     const scale = scaleIn(plan, before);
@@ -40,8 +40,9 @@ function requestFor(workspace: Workspace, { present, map }: Scene, plan: Plan): 
     const isChanged = plan.components.some(({ name }) => name === before.name);
     return isChanged ? [{ ...goal, ...where, component: before.name, oneStep: true }] : [];
   });
-  const found = suggest(filesOf(workspace), goals);
-  return found.plan && effectOf(found.plan) === effectOf(plan) ? found.request : undefined;
+  const text = suggest(filesOf(workspace), goals).request;
+  const own = text && planOf([workspace.state, text], { release: workspace.release }).plans.at(-1);
+  return own && own.ok && effectOf(own) === effectOf(plan) ? { text, own } : undefined;
 }
 
 /** A word that a shell takes as it is. */
@@ -79,10 +80,12 @@ const request = ofChange((workspace, scene, plan, earlier) => {
     const text = side && plan.source && excerpt(workspace[side], plan.source);
     return text ? { text, use, cautions } : { lack: "Give the request a document of its own to export it." };
   }
-  const text = earlier.length === 0 && requestFor(workspace, scene, plan);
-  return text
-    ? { text: `# The counts, pods and sizes of the edit, and nothing else that it changes.\n${text}`, use, cautions }
-    : { lack: "No request has the effect of this edit. Use the Cluster patch." };
+  const found = earlier.length === 0 && requestFor(workspace, scene, plan);
+  if (!found) return { lack: "No request has the effect of this edit. Use the Cluster patch." };
+  const known = new Set(plan.diagnostics.map(({ code }) => code));
+  const news = found.own.diagnostics.filter(({ severity, code }) => severity === "warning" && !known.has(code));
+  const text = `# The counts, pods and sizes of the edit, and nothing else that it changes.\n${found.text}`;
+  return { text, use, cautions: [...cautions, ...news.map(({ message }) => `${message}.`)] };
 });
 
 const patch = ofChange(({ state, change }, _, plan, earlier) => {

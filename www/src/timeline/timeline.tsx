@@ -59,7 +59,7 @@ export function Timeline({ playback }: { playback: Playback }) {
           </>
         ) : (
           <span class="invitation muted">
-            {isAvailable ? "Watch it run, fail a pod or cancel midway" : "Needs a plan to run"}
+            {isAvailable ? ["Watch it run", <span>, fail a pod or cancel midway</span>] : "Needs a plan to run"}
           </span>
         )}
         {simulation && <IconButton icon="close" label="Close the timeline" onClick={close} />}
