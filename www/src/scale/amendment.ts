@@ -19,11 +19,12 @@ export interface Subject {
   readonly own: readonly Piece[];
 }
 
-function goalsOf({ typed, choices: { components, keepDisks } }: Amendment, present: ClusterMap, isRewritten: boolean): Goal[] {
+function goalsOf({ typed, choices: { components, keepDisks, as } }: Amendment, present: ClusterMap): Goal[] {
   return present.components.flatMap((component) => {
     const { scale, ...others } = components.get(component.name) ?? {};
-    const says = isRewritten || typed?.plan.ok === false || !isIdle(scaleIn(typed?.plan, component), component);
-    const goal = goalOf({ ...others, scale: scale && (says || !isIdle(scale, component)) ? scale : undefined });
+    // A scale that changes nothing is left out, unless the typed change has to be written anew for it.
+    const matters = as || keepDisks || typed?.plan.ok === false || !isIdle(scaleIn(typed?.plan, component), component);
+    const goal = goalOf({ ...others, scale: scale && (matters || !isIdle(scale, component)) ? scale : undefined });
     const asksAnything = Object.values(goal).some((value) => value !== undefined);
     return asksAnything ? [{ ...goal, component: component.name, keepDisks }] : [];
   });
@@ -37,7 +38,7 @@ export function write(amendment: Amendment, subject: Subject): { documents?: str
   const { workspace, present } = subject;
   const asTyped = typed ? [typed.piece.text] : [];
   const typedStays = typed?.plan.type === "Switchover" ? [] : asTyped;
-  const goals = goalsOf(amendment, present, choices.as !== undefined);
+  const goals = goalsOf(amendment, present);
   const [first, ...others] = goals;
   if (!first) return { documents: typedStays };
 
