@@ -24,7 +24,7 @@ if (values.all) {
   }
 } else {
   const workbench = await site.newWorkbench({
-    viewport: { width: 1366, height: 810 },
+    viewport: { width: 1366, height: 890 },
     deviceScaleFactor: 1.5,
   });
   await workbench.open();
