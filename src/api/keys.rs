@@ -12,6 +12,8 @@ pub const SHARDING_NAME: &str = "apps.kubeblocks.io/sharding-name";
 pub const SHARD_TEMPLATE: &str = "apps.kubeblocks.io/shard-template";
 /// Label: the pod that a claim was made for.
 pub const POD_NAME: &str = "apps.kubeblocks.io/pod-name";
+/// Label: the ComponentDefinition that a pod runs.
+pub(crate) const DEFINITION: &str = "app.kubernetes.io/component";
 /// Label: a pod's role.
 pub const ROLE: &str = "kubeblocks.io/role";
 /// Annotation on a Cluster: its queue of requests.

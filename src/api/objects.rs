@@ -78,7 +78,7 @@ impl Objects {
                     self.handed.add(&owner, namespace, handed);
                 }
             }
-            Kind::Pod => self.pods.add(stem_of(name), namespace, Pod::read(object)),
+            Kind::Pod => self.pods.add(stem_of(name), namespace, Pod { document, ..Pod::read(object) }),
             Kind::PersistentVolumeClaim => {
                 let position = self.claims.all().len();
                 if let Some(workload) = workload_of(object) {

@@ -70,6 +70,7 @@ pub struct Pod {
     pub(crate) is_being_deleted: bool,
     /// `<cluster>-<component>`, if its labels say.
     pub(crate) workload: Option<String>,
+    pub(crate) document: Option<usize>,
 }
 
 impl Pod {
@@ -87,6 +88,7 @@ impl Pod {
             is_being_deleted: is_being_deleted(object),
             node: object["spec"]["nodeName"].as_str().filter(|node| !node.is_empty()).map(str::to_owned),
             workload: workload_of(object),
+            document: None,
         }
     }
 }

@@ -134,7 +134,11 @@ fn changed_fields(differences: &[Difference], effects: &[Effect]) -> Vec<Changed
             Bearing::Claims => FieldEffect::Volumes,
             Bearing::Unknown => FieldEffect::Unjudged,
             Bearing::Pods | Bearing::PodSpec => {
-                of_pods.get(&(difference.component.as_deref(), field)).copied().unwrap_or_default()
+                let of = |field| of_pods.get(&(difference.component.as_deref(), field)).copied();
+                // A new definition brings its version along.
+                of(field)
+                    .or_else(|| of("componentDef").filter(|_| field == "serviceVersion"))
+                    .unwrap_or_default()
             }
         };
         ChangedField { path: difference.path.clone(), effect }

@@ -12,6 +12,7 @@ use super::{Feature, Options, PlannedRelease, ReleaseSource};
 use crate::api::{Cluster, Component, Definition, Kind, Objects, Shard};
 use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::input::Input;
 use crate::instances::Assignment;
 use crate::release::Rules;
 use crate::validate::{Lookup, definition_of};
@@ -26,6 +27,7 @@ pub(super) struct World<'a> {
     pub options: &'a Options,
     pub budget: &'a Budget,
     pub neighbours: Option<&'a Present<'a>>,
+    pub input: Option<&'a Input>,
 }
 
 pub(super) struct Context<'a> {
@@ -33,6 +35,7 @@ pub(super) struct Context<'a> {
     pub options: &'a Options,
     pub budget: &'a Budget,
     pub neighbours: Option<&'a Present<'a>>,
+    pub input: Option<&'a Input>,
     pub cluster: &'a Cluster,
     /// The Cluster's object. It lacks earlier scales until `Standing::write_out` has run.
     pub object: &'a Value,
@@ -43,6 +46,10 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> World<'a> {
+    pub fn of(input: &'a Input, options: &'a Options, budget: &'a Budget, present: &'a Present<'a>) -> Self {
+        Self { objects: input.objects(), options, budget, neighbours: Some(present), input: Some(input) }
+    }
+
     /// The context of a change to that Cluster. `namespace` is the change's own.
     pub fn on(self, standing: &'a Standing, namespace: Option<&'a str>) -> Context<'a> {
         Context {
@@ -50,6 +57,7 @@ impl<'a> World<'a> {
             options: self.options,
             budget: self.budget,
             neighbours: self.neighbours,
+            input: self.input,
             cluster: &standing.cluster,
             object: &standing.object,
             release: standing.release,

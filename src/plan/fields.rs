@@ -254,6 +254,18 @@ pub(crate) fn is_same(field: &str, one: &Value, other: &Value) -> bool {
     is_same_within(false, field, one, other)
 }
 
+/// Whether a stored value has all of a written one. The API server adds defaults, and respells quantities.
+pub(super) fn holds(stored: &Value, written: &Value) -> bool {
+    match written {
+        Value::Object(fields) => fields.iter().all(|(key, field)| holds(&stored[key], field)),
+        Value::Array(list) => {
+            list.len() == items(stored).len()
+                && list.iter().zip(items(stored)).all(|(item, kept)| holds(kept, item))
+        }
+        _ => is_same_within(true, "", stored, written),
+    }
+}
+
 fn is_same_within(is_quantity: bool, field: &str, one: &Value, other: &Value) -> bool {
     let is_quantity = is_quantity || matches!(field, "requests" | "limits" | "sizeLimit" | "storage");
     match (one, other) {

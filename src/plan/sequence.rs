@@ -93,12 +93,7 @@ pub(super) struct Sequence<'a> {
 
 impl<'a> Sequence<'a> {
     fn world(&self) -> World<'_> {
-        World {
-            objects: self.input.objects(),
-            options: self.options,
-            budget: &self.budget,
-            neighbours: Some(&self.present),
-        }
+        World::of(self.input, self.options, &self.budget, &self.present)
     }
 
     /// Says what there is to say of the present state.

@@ -48,7 +48,10 @@ fn from_spec<T>(
         objects,
     );
     standing.memory.is_all_settled = true;
-    plan(&World { objects, options, budget: &Budget::default(), neighbours: None }.on(&standing, None))
+    plan(
+        &World { objects, options, budget: &Budget::default(), neighbours: None, input: None }
+            .on(&standing, None),
+    )
 }
 
 /// Plans a request that is past the queue and the phase check. To work from the snapshot that it

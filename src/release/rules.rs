@@ -43,6 +43,8 @@ pub(crate) struct Rules {
     pub removes_workloads: bool,
     /// Whether the shards that go are those whose names sort last.
     pub sorts_shards: bool,
+    /// Whether `shards: 0` crashes the operator, and with it the care of every other Cluster.
+    pub crashes_without_shards: bool,
     /// Whether a sharding can list the shards that go.
     pub chooses_shards: bool,
     /// Whether a workload stops moving while it has a pod of a template that is gone.
@@ -135,6 +137,7 @@ const V0_7: Rules = Rules {
     replica_limits: LimitRule::None,
     removes_workloads: false,
     sorts_shards: false,
+    crashes_without_shards: false,
     chooses_shards: false,
     hangs_on_orphans: false,
     makes_claims_ahead: true,
@@ -163,6 +166,7 @@ const V0_9_0: Rules = Rules {
     since: [0, 9, 0],
     has_sides: true,
     removes_workloads: true,
+    crashes_without_shards: true,
     backups: BackupRule { protects_by_policy: false, go_with_component: true },
     ..V0_8
 };
@@ -179,6 +183,7 @@ const V0_9_4: Rules =
 const V1_0_0: Rules = Rules {
     since: [1, 0, 0],
     serves_old_api: false,
+    crashes_without_shards: false,
     online: OnlineRule::WithinCount,
     infers_for_shardings: true,
     checks_repeated_names: true,

@@ -277,7 +277,12 @@ impl Outline {
             self.add_run(sign, "disk", (run.first, run.last), run.count, &note);
         }
         self.add_left_out(sign, left_out, "disk");
-        self.add_unnamed(sign, total - disks.len() as i64, "disk", &format!("{fate}, "));
+        self.add_unnamed(
+            sign,
+            total - disks.len() as i64,
+            "disk",
+            &format!("{}, ", fate.replace(" its ", " their ")),
+        );
     }
 
     fn add_run(&mut self, sign: Sign, noun: &str, (first, last): (&str, &str), count: usize, note: &str) {

@@ -38,10 +38,7 @@ function assertAgrees({ id, kind, observed, ordered }, planned) {
     deletedClaims: [sorted((each) => each.volumes.delete), claims.deleted.toSorted()],
     resized: [Object.fromEntries(planned.components.flatMap((each) => each.volumes.resize).map(({ name, to }) => [name, to])), claims.resized],
   };
-  // After a change that hung, the plan says that it does not know which pods restart.
-  const isUnsure = planned.diagnostics.some(({ message }) => message.includes("has not applied the present spec"));
-  const promised = Object.entries(pairs).filter(([list]) => !isUnsure || !["recreated", "newImage"].includes(list));
-  for (const [list, [said, seen]] of promised) assert.deepEqual({ id, [list]: said }, { id, [list]: seen });
+  for (const [list, [said, seen]] of Object.entries(pairs)) assert.deepEqual({ id, [list]: said }, { id, [list]: seen });
 }
 
 for (const file of stems("recordings", ".jsonl.gz")) {

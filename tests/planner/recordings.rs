@@ -35,11 +35,6 @@ fn sorted<'n>(names: impl Iterator<Item = &'n str>, keeps_order: bool) -> Value 
     json!(names)
 }
 
-/// After a change that hung, the plan says that it does not know which pods restart.
-fn is_unsure(plan: &Plan) -> bool {
-    plan.diagnostics.iter().any(|found| found.message.contains("has not applied the present spec"))
-}
-
 /// How the plan differs from what happened, if it does.
 fn disagreement(recording: &Value, plan: &Plan) -> Option<String> {
     let (observed, is_ordered) = (&recording["observed"], recording["ordered"] == true);
@@ -104,8 +99,7 @@ fn disagreement(recording: &Value, plan: &Plan) -> Option<String> {
         ),
         ("resized", Value::Object(resized.collect()), claims["resized"].clone()),
     ];
-    let is_promised = |list: &str| !is_unsure(plan) || !matches!(list, "recreated" | "new image");
-    let wrong = pairs.iter().find(|(list, planned, seen)| planned != seen && is_promised(list));
+    let wrong = pairs.iter().find(|(_, planned, seen)| planned != seen);
     wrong.map(|(list, planned, seen)| format!("{list}: planned {planned}, seen {seen}"))
 }
 
@@ -114,13 +108,8 @@ fn false_alarm(recording: &Value, plan: &Plan) -> Option<String> {
     let observed = &recording["observed"];
     let has_finished =
         observed["cameToRest"] == true && observed["request"] != "Failed" && observed["stored"] == true;
-    // A request that follows the wrong pods can report success early, a race decides one hang of 1.0.2,
-    // and a Cluster can be Running while its pods wait to be deleted.
-    let is_open = |message: &str| {
-        ["requests ignore", "can hang", "someone deletes it"].iter().any(|words| message.contains(words))
-            || (is_unsure(plan)
-                && ["needs new pods", "updates only"].iter().any(|words| message.contains(words)))
-    };
+    // A request that follows the wrong pods can report success early, and a race decides one hang of 1.0.2.
+    let is_open = |message: &str| ["requests ignore", "can hang"].iter().any(|words| message.contains(words));
     let mut hangs = plan.diagnostics.iter().filter(|found| found.code == Code::MAY_NEVER_FINISH);
     let hang = hangs.find(|found| has_finished && !is_open(&found.message))?;
     Some(format!("it finished, and is warned of: {}", hang.message))

@@ -221,3 +221,53 @@ fn an_object_that_new_pods_need_is_named_as_unchecked() {
         assert!(!said(&known, Code::UNCHECKED).contains(" exists"), "{has}");
     }
 }
+
+#[test]
+fn a_version_that_moves_to_another_definition_is_the_stated_cause() {
+    let engine = |major: u8| {
+        let runtime =
+            format!("runtime: {{containers: [{{name: db, image: 'db:{major}', args: [v{major}]}}]}}");
+        definition(&format!("db-{major}"), &format!("serviceVersion: {major}.0.0, {runtime}"))
+    };
+    let spec = |major: u8| db(&format!("replicas: 2, componentDef: db, serviceVersion: {major}.0.0"));
+    let plan = last(&[&engine(8), &engine(9), &running(&spec(8)), &edit(&spec(9))]);
+    assert_eq!(&*plan.components[0].restart[0].reason, "serviceVersion");
+    assert_eq!(plan.changed[0].effect, podplan::plan::FieldEffect::Recreate);
+}
+
+#[test]
+fn while_kubeblocks_is_behind_each_pod_is_judged_by_what_it_runs() {
+    let spec = |mode: &str| db(&format!("replicas: 2, env: [{{name: MODE, value: {mode}}}]"));
+    let stalled = edit(&spec("b")).replace("name: demo", "name: demo, generation: 2")
+        + "status: {observedGeneration: 1}\n";
+    let pod = |ordinal: u8, mode: &str| {
+        let env = format!("[{{name: INJECTED, value: x}}, {{name: MODE, value: {mode}}}]");
+        let spec = format!("spec: {{containers: [{{name: db, image: db, env: {env}}}]}}");
+        object("v1", "Pod", &format!("name: demo-db-{ordinal}"), &spec)
+    };
+    for (wanted, restarted) in
+        [("a", vec!["demo-db-1"]), ("b", vec![]), ("c", vec!["demo-db-1", "demo-db-0"])]
+    {
+        let plan = last(&[&stalled, &pod(0, "a"), &pod(1, "b"), &edit(&spec(wanted))]);
+        let pods: Vec<_> =
+            plan.components.iter().flat_map(|part| &part.restart).map(|pod| &pod.name).collect();
+        assert_eq!(pods, restarted, "{wanted}");
+    }
+    let unrelated = last(&[
+        &stalled,
+        &pod(0, "a"),
+        &pod(1, "b"),
+        &edit(&spec("b").replace("replicas: 2", "replicas: 3")),
+    ]);
+    assert_eq!(unrelated.components[0].restart[0].name, "demo-db-0");
+    assert!(warnings(&unrelated).contains(&"change-in-progress"));
+}
+
+#[test]
+fn no_shards_at_all_crash_the_old_operator() {
+    let spec = |shards: u8| {
+        format!("shardingSpecs: [{{name: db, shards: {shards}, template: {{name: db, componentDef: db}}}}]")
+    };
+    let plan = last_on("0.9", &[&legacy(&running(&spec(2))), &legacy(&edit(&spec(0)))]);
+    assert!(said(&plan, Code::MAY_NEVER_FINISH).contains("KubeBlocks 0.9.5 crashes"), "{plan:#?}");
+}

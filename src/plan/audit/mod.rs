@@ -37,7 +37,7 @@ pub fn audit(input: &Input, options: &Options) -> Audit {
     if !has_errors(&audit.diagnostics) {
         let (present, _) = Present::sort_out(input, options);
         let budget = Budget::within(options.most_bytes);
-        let world = World { objects: input.objects(), options, budget: &budget, neighbours: Some(&present) };
+        let world = World::of(input, options, &budget, &present);
         remarks::on_voters(&present, options, &mut audit.diagnostics);
         if present.clusters.is_empty() {
             audit.diagnostics.push(absence(options));

@@ -8,6 +8,7 @@ use crate::api::{OpsRequest, Phase};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::quoted;
 use crate::input::Input;
+use crate::plan::fields::holds;
 use crate::plan::hazards::unjudged_change;
 use crate::plan::standing::{Change, Present, Step};
 
@@ -46,7 +47,7 @@ pub(super) fn sort_out<'a>(
             {
                 steps.extend((!is_sent).then_some((position, Change::Rollback(stored, request))));
             }
-            Some(stored) if request.cancel || is_applied(object(request), object(stored), is_sent) => {}
+            Some(stored) if request.cancel || holds(&object(stored)["spec"], &object(request)["spec"]) => {}
             _ if is_sent || request.phase.is_some() => {}
             None if request.cancel && !sides.is_live => {
                 let what = format!("cancelling request {}, without its status", quoted(&request.meta.name));
@@ -58,18 +59,6 @@ pub(super) fn sort_out<'a>(
         }
     }
     steps
-}
-
-/// Whether the stored request is this manifest. The API server adds defaults, so only the given fields count.
-fn is_applied(manifest: &Value, stored: &Value, is_unchanged: bool) -> bool {
-    fn holds(whole: &Value, part: &Value) -> bool {
-        match part {
-            Value::Object(fields) => fields.iter().all(|(key, field)| holds(&whole[key], field)),
-            Value::Array(items) => items.iter().enumerate().all(|(index, item)| holds(&whole[index], item)),
-            _ => crate::plan::is_same("storage", whole, part),
-        }
-    }
-    is_unchanged || holds(&stored["spec"], &manifest["spec"])
 }
 
 /// A request's identity and what it asks for, whatever the order of its keys. Its time limits may be edited.

@@ -53,12 +53,28 @@ impl<'v> Layers<'v> {
     }
 
     /// An instance template overrides key by key.
-    fn entry(&self, field: &str, key: &str) -> &'v Value {
+    pub fn entry(&self, field: &str, key: &str) -> &'v Value {
         or(&self.template[field][key], &self.of_workload(field)[key])
     }
 
-    fn policy(&self) -> &'v Value {
+    pub fn policy(&self) -> &'v Value {
         or(self.of_workload("schedulingPolicy"), self.of_cluster("schedulingPolicy"))
+    }
+
+    /// A list whose items an instance template overrides by name.
+    pub fn merged(&self, field: &str) -> Vec<Value> {
+        let mut merged = items(self.of_workload(field)).to_vec();
+        for own in items(&self.template[field]) {
+            match merged.iter_mut().find(|shared| shared["name"] == own["name"]) {
+                Some(shared) => *shared = own.clone(),
+                None => merged.push(own.clone()),
+            }
+        }
+        merged
+    }
+
+    pub fn amounts(&self) -> [Quantity; 4] {
+        amounts(&self.template["resources"], self.of_workload("resources"))
     }
 
     fn uses_host_network(&self) -> bool {
@@ -68,11 +84,11 @@ impl<'v> Layers<'v> {
     }
 }
 
-fn or<'v>(stronger: &'v Value, weaker: &'v Value) -> &'v Value {
+pub(super) fn or<'v>(stronger: &'v Value, weaker: &'v Value) -> &'v Value {
     if stronger.is_null() { weaker } else { stronger }
 }
 
-pub(super) fn between(context: &Context, before: Layers, after: Layers) -> Vec<Cause> {
+pub(super) fn between(context: &Context, [before, after]: [Layers; 2]) -> Vec<Cause> {
     let behaviour = context.definition(after.view).map(|definition| &definition.behaviour);
     let pair = Pair { context, behaviour, before, after };
     references::doubt_new(context, before, after);
@@ -135,16 +151,7 @@ impl<'p> Pair<'p> {
 
     /// Every container gets the component's values, and only the first a template's.
     fn env(&self) -> Option<Takes> {
-        let [had, has] = self.both(|side| {
-            let mut merged = items(side.of_workload("env")).to_vec();
-            for own in items(&side.template["env"]) {
-                match merged.iter_mut().find(|shared| shared["name"] == own["name"]) {
-                    Some(shared) => *shared = own.clone(),
-                    None => merged.push(own.clone()),
-                }
-            }
-            Value::from(merged)
-        });
+        let [had, has] = self.both(|side| Value::from(side.merged("env")));
         let has_others = |behaviour: &Behaviour| {
             behaviour.has_sidecars || (behaviour.has_agent && self.context.rules().gives_agent_env)
         };
@@ -165,19 +172,7 @@ impl<'p> Pair<'p> {
         if has_other_names || !is_same("claims", &had["claims"], &has["claims"]) {
             return Some(Takes::NewPod);
         }
-        let [had, has] = self.both(|side| {
-            RESIZABLE.map(|name| {
-                let [request, limit] = ["requests", "limits"].map(|section| {
-                    Quantity::read(or(
-                        &side.template["resources"][section][name],
-                        &side.of_workload("resources")[section][name],
-                    ))
-                });
-                // Kubernetes takes a missing request from the limit.
-                [request.or(limit).unwrap_or_default(), limit.unwrap_or_default()]
-            })
-        });
-        (had != has).then_some(Takes::Resize)
+        (self.before.amounts() != self.after.amounts()).then_some(Takes::Resize)
     }
 
     /// Tolerations reach a pod only when it is next made, and a scheduler's name is never taken off.
@@ -302,6 +297,15 @@ impl<'p> Pair<'p> {
 }
 
 const RESIZABLE: [&str; 2] = ["cpu", "memory"];
+
+/// The requests and limits of CPU and memory. Kubernetes takes a missing request from the limit.
+pub(super) fn amounts(stronger: &Value, weaker: &Value) -> [Quantity; 4] {
+    let read =
+        |section: &str, name: &str| Quantity::read(or(&stronger[section][name], &weaker[section][name]));
+    let [cpu, memory] =
+        RESIZABLE.map(|name| [read("requests", name).or(read("limits", name)), read("limits", name)]);
+    [cpu[0], cpu[1], memory[0], memory[1]].map(Option::unwrap_or_default)
+}
 
 /// Redaction leaves a word in the place of a list or mapping that differs between versions.
 fn hidden(value: &Value) -> &Value {

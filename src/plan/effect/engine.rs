@@ -45,7 +45,7 @@ impl<'e> Engine<'e> {
     }
 
     /// Where the images come from, if that is known.
-    fn images(&self, context: &Context<'e>) -> Option<(Vec<&'e Value>, &'e [String])> {
+    pub(super) fn images(&self, context: &Context<'e>) -> Option<(Vec<&'e Value>, &'e [String])> {
         let definition = self.definition.filter(|definition| definition.behaviour.pod_digest.is_some())?;
         let offers = offers_to(context.objects, definition)
             .into_iter()
@@ -90,6 +90,11 @@ pub(super) fn causes(context: &Context, before: Layers, after: Layers) -> Vec<Ca
     of_workload.into_iter().chain(own).collect()
 }
 
+/// The component as one of its pods has it.
+pub(super) fn of_pod(side: Layers) -> Component {
+    overridden(&overridden(side.view, side.shard_template), side.template)
+}
+
 /// The component with a template's `compDef` and `serviceVersion`, which come as a pair.
 fn overridden(component: &Component, template: &Value) -> Component {
     let [definition, version] =
@@ -127,7 +132,12 @@ fn compare(context: &Context, before: &Component, after: &Component) -> Option<C
     if has.version.is_none() && had.version.is_some() {
         doubt("version, now that it names none", "its ComponentVersion");
     }
-    let field = if has_other_definition { "componentDef" } else { "serviceVersion" };
+    // A version alone can move a component to another definition.
+    let field = if has_other_definition && before.definition != after.definition {
+        "componentDef"
+    } else {
+        "serviceVersion"
+    };
     let [had_digest, has_digest] =
         [&had, &has].map(|engine| engine.definition.and_then(|found| found.behaviour.pod_digest));
     if (has_other_definition || has_other_version) && had_digest.is_none() && is_redacted(context.object) {

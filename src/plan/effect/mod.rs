@@ -6,6 +6,7 @@ mod causes;
 mod claims;
 pub(super) mod drawing;
 mod engine;
+mod lagging;
 mod names;
 mod pods;
 mod references;

@@ -7,13 +7,14 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::causes::{self, Cause, Layers, Takes};
+use super::lagging;
 use super::{Action, Names, Stall, Transition, Workload};
 use crate::api::{Behaviour, Direction, MemberStrategy};
 use crate::diagnostic::wording::quoted;
-use crate::instances::{Group, Layout};
+use crate::instances::{Group, Layout, OrdinalSet};
 use crate::plan::budget::Budget;
 use crate::plan::context::{Context, Refusal};
-use crate::plan::standing::Facts;
+use crate::plan::standing::{Facts, running};
 use crate::plan::{Feature, FieldEffect, How, PodRestart};
 
 #[derive(Default)]
@@ -52,6 +53,7 @@ impl Rollout {
             return Self::default();
         };
         let remaining = workload.remaining();
+        let lagging = lagging_pods(context, &after.name, workload);
         let mut updates = Vec::new();
         for group in remaining.groups() {
             // With flat ordinals a pod can keep its name and change its template.
@@ -64,19 +66,32 @@ impl Rollout {
                 }
                 let (from, to) = (&workload.before.shard_template, &workload.after.shard_template);
                 let key = [from, &*earlier.template, to, &*group.template].map(str::to_owned);
-                let mut causes = known
-                    .entry(key)
-                    .or_insert_with(|| {
-                        let before = Layers::new(had, before, from, &earlier.template);
-                        causes::between(context, before, Layers::new(has, after, to, &group.template))
-                    })
-                    .clone();
+                let sides = || {
+                    [
+                        Layers::new(had, before, from, &earlier.template),
+                        Layers::new(has, after, to, &group.template),
+                    ]
+                };
+                let mut causes =
+                    known.entry(key).or_insert_with(|| causes::between(context, sides())).clone();
                 causes.extend(
                     (transition.action == Some(&Action::Restart)).then_some(("restart", Takes::NewPod)),
                 );
-                updates.extend((!causes.is_empty()).then_some(Update { pods, causes }));
+                let (mut apart, own) = (Vec::new(), &pods.groups()[0]);
+                for (name, pod) in &lagging {
+                    let Some((_, ordinal)) = pods.find(name) else { continue };
+                    let only = pods.only(own, &OrdinalSet::from_ranges(vec![(ordinal, ordinal)]));
+                    updates.push(Update {
+                        pods: only,
+                        causes: lagging::correct(context, &causes, sides(), pod),
+                    });
+                    apart.push((ordinal, ordinal));
+                }
+                let pods = pods.only(own, &own.ordinals.without(&OrdinalSet::from_ranges(apart)));
+                updates.push(Update { pods, causes });
             }
         }
+        updates.retain(|update| !update.causes.is_empty() && !update.pods.is_empty());
         Self { updates, ..Self::default() }
     }
 
@@ -154,6 +169,23 @@ impl Rollout {
         };
         Self { pods: names.iter().filter_map(rebuilt).collect(), ..Self::default() }
     }
+}
+
+/// Where KubeBlocks is behind, the name and object of each Pod that shows what it runs.
+fn lagging_pods<'c>(
+    context: &Context<'c>,
+    component: &str,
+    workload: &Workload,
+) -> Vec<(&'c str, &'c Value)> {
+    let Some(input) =
+        context.input.filter(|_| workload.is_named && running::is_behind(context, component, &workload.name))
+    else {
+        return Vec::new();
+    };
+    let pods =
+        running::supplied(context, &workload.before.layout).into_iter().filter(|pod| !pod.is_being_deleted);
+    let objects = pods.map(|pod| (&*pod.name, input.object(pod.document)));
+    objects.filter(|(_, object)| object["spec"]["containers"][0]["image"].is_string()).collect()
 }
 
 /// Lower priorities go first, then later templates, then higher ordinals.

@@ -1,6 +1,7 @@
 use super::{Assessment, Cause, Names, Subject};
 use crate::api::Direction;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::plan::standing::running;
 
 hazard!(
     CHANGE_IN_PROGRESS = "change-in-progress",
@@ -10,7 +11,7 @@ summary: What runs differs from the present spec.
 details: |
   An earlier change has not finished, or has stalled. The plan starts from the pods that are really there, so it
   includes the pods that this change still has to add or remove. If KubeBlocks has not applied the present spec,
-  podplan cannot tell what the pods were made from: mending the Cluster may set off a restart that is not listed.
+  restarts are judged against the Pods. A Pod does not show every field, so one may be missing from the list.
 sample:
   component: {replicas: 1}
   pods: [ready, ready, ready]
@@ -62,17 +63,12 @@ fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
 /// A stopped component is behind until it is started, and then has new pods anyway.
 fn unapplied(subject: &Subject) -> Option<Diagnostic> {
     let (context, transition) = (subject.context, subject.effect.transition);
-    transition
-        .both()
-        .filter(|_| transition.stopped() == (false, false) && !context.memory.is_settled(subject.name()))?;
-    let handed = context.objects.handed(&context.cluster.meta.name, subject.name(), context.namespace);
-    let mut sets = subject
+    transition.both().filter(|_| transition.stopped() == (false, false))?;
+    let is_behind = subject
         .effect
-        .named()
-        .filter_map(|workload| context.objects.instance_set(&workload.name, context.namespace));
-    let is_behind = context.cluster.is_behind
-        || handed.iter().any(|handed| handed.is_behind)
-        || sets.any(|set| set.is_behind);
+        .workloads
+        .iter()
+        .any(|workload| running::is_behind(context, subject.name(), &workload.name));
     is_behind.then(|| {
         let message = format!(
             "KubeBlocks has not applied the present spec of {}, so other pods may restart than those listed",

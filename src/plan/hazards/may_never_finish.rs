@@ -55,7 +55,11 @@ fn awaits_named_pods(subject: &Subject) -> Option<Stall> {
 fn has_no_shards(subject: &Subject) -> Option<Stall> {
     let (before, after) = subject.effect.transition.both()?;
     (after.shards() == Some(0) && before.shards() != Some(0)).then(|| {
-        let message = format!("the Cluster is not Running again while {} has no shards", subject.title());
+        let outcome = match subject.context.rules().crashes_without_shards {
+            true => format!("{} crashes, for every Cluster,", subject.context.release_title()),
+            false => "the Cluster is not Running again".to_owned(),
+        };
+        let message = format!("{outcome} while {} has no shards", subject.title());
         Stall::new(Direction::In, message, "Remove the sharding from the Cluster instead.")
     })
 }

@@ -21,6 +21,15 @@ pub(in crate::plan) fn supplied<'a>(context: &Context<'a>, layout: &Layout) -> V
     named.filter(|pod| pod.workload.as_ref().is_none_or(|workload| workload == layout.workload())).collect()
 }
 
+/// Whether a status shows that KubeBlocks has yet to bring the present spec to a workload's pods.
+pub(in crate::plan) fn is_behind(context: &Context, component: &str, workload: &str) -> bool {
+    let handed = || context.objects.handed(&context.cluster.meta.name, component, context.namespace);
+    !context.memory.is_settled(component)
+        && (context.cluster.is_behind
+            || context.objects.instance_set(workload, context.namespace).is_some_and(|set| set.is_behind)
+            || handed().iter().any(|handed| handed.is_behind))
+}
+
 /// A workload's pods, if they are not the `expected` ones.
 ///
 /// Only its InstanceSet can show that a pod is missing, since a list of Pods may be partial. Even then a pod

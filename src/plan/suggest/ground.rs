@@ -39,7 +39,7 @@ pub(super) struct Ground<'a> {
 
 impl<'a> Scene<'a> {
     pub fn world(self, budget: &'a Budget) -> World<'a> {
-        World { objects: self.input.objects(), options: self.options, budget, neighbours: Some(self.present) }
+        World::of(self.input, self.options, budget, self.present)
     }
 
     /// A request waits for those in the queue, so its goal is measured from their result.
