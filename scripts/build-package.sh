@@ -4,11 +4,13 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 profile=wasm
-[ "${1:-}" = --dev ] && profile=dev
+# Values move 16 bytes at a time, and the data, which follows the stack, gets addresses of three bytes.
+smaller=(-C target-feature=+simd128 -C link-arg=-zstack-size=786432)
+[ "${1:-}" = --dev ] && profile=dev smaller=()
 
 # Cargo skips link-time optimisation for a crate that is also a Rust library, so the type is given here.
 cargo rustc --lib --crate-type cdylib --target wasm32-unknown-unknown --profile "$profile" \
-  --locked --no-default-features --features wasm
+  --locked --no-default-features --features wasm -- "${smaller[@]}"
 compiled=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${profile/dev/debug}/podplan.wasm
 
 stage=$(mktemp -d)
@@ -23,8 +25,8 @@ cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 
 wasm=$stage/web/podplan_bg.wasm
 # Like functions compress better when they stand together and are not inlined, and data when it is in one piece.
-[ "$profile" = dev ] || wasm-opt --one-caller-inline-max-function-size 0 --skip-pass=memory-packing -Os --flatten --rereloop -Os -Os \
-  --reorder-functions-by-name --strip-debug --strip-producers "$wasm" -o "$wasm"
+[ "$profile" = dev ] || wasm-opt --one-caller-inline-max-function-size 0 --skip-pass=memory-packing --low-memory-unused \
+  -Os --flatten --rereloop -Os -Oz --reorder-functions-by-name --strip-debug --strip-producers "$wasm" -o "$wasm"
 
 # Without this line TypeScript takes the glue's private declarations for exports.
 echo 'export {};' >>"$stage/nodejs/podplan.d.ts"

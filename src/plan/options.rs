@@ -1,4 +1,6 @@
+use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 use crate::Release;
 use crate::api::Kind;
@@ -73,14 +75,10 @@ pub enum Feature {
 }
 
 pub(crate) fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a name or a list of names")]
-    enum Names {
-        One(String),
-        More(Vec<String>),
-    }
-    Ok(match Names::deserialize(deserializer)? {
-        Names::One(name) => vec![name],
-        Names::More(names) => names,
-    })
+    let names = match Value::deserialize(deserializer)? {
+        Value::Array(names) => names,
+        name => vec![name],
+    };
+    let names = names.iter().map(|name| name.as_str().map(str::to_owned));
+    names.collect::<Option<_>>().ok_or_else(|| D::Error::custom("expected a name or a list of names"))
 }

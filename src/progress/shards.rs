@@ -53,7 +53,8 @@ impl Tracker<'_> {
         let created = |shard: &Value| time(&shard["metadata"]["creationTimestamp"]);
         let start = time(&self.request["status"]["startTimestamp"]);
         shards.retain(|shard| !is_being_deleted(shard));
-        shards.sort_by_cached_key(|shard| (created(shard), name(shard).to_owned()));
+        shards.sort_by_cached_key(|shard| name(shard).to_owned());
+        shards.sort_by_cached_key(|shard| created(shard).map_or(i64::MIN, |time| time.as_second()));
         // Shards beyond the old count are new even if the API server's clock is behind ours.
         let old = shards.iter().take(from).take_while(|shard| created(shard) < start).count();
         let mut details = Vec::new();

@@ -1,12 +1,12 @@
 //! Which pods of a component or shard exist, and how they are doing.
 
-use std::io::Read;
 use std::sync::Arc;
 
 use base64::Engine;
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
 use ruzstd::decoding::StreamingDecoder;
+use ruzstd::io::Read;
 use serde_json::Value;
 
 use crate::api::object::{condition, is_being_deleted, items, label, later, name, text, time};

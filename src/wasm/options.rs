@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
 use serde_json::{Map, Value};
 use wasm_bindgen::JsValue;
 
@@ -23,18 +24,26 @@ pub(super) fn read_one_or_more<T: DeserializeOwned + Default>(
     }
 }
 
-fn from_json<T: DeserializeOwned + Default>(mut value: Value) -> Result<T, Box<Diagnostic>> {
+fn from_json<T: DeserializeOwned + Default>(value: Value) -> Result<T, Box<Diagnostic>> {
+    let mut options = T::default();
+    read_fields(value, &mut |fields| {
+        T::deserialize(MapDeserializer::new(fields.into_iter())).map(|read| options = read)
+    })?;
+    Ok(options)
+}
+
+fn read_fields(
+    mut value: Value,
+    read: &mut dyn FnMut(Map<String, Value>) -> serde_json::Result<()>,
+) -> Result<(), Box<Diagnostic>> {
     remove_nulls(&mut value);
     match value {
-        Value::Null => Ok(T::default()),
-        Value::Object(fields) => {
-            let read = |fields| serde_json::from_value::<T>(Value::Object(fields));
-            read(fields.clone()).map_err(|error| {
-                // Every option can be left out, so the one at fault fails on its own.
-                let wrong = fields.into_iter().find(|field| read(Map::from_iter([field.clone()])).is_err());
-                invalid(format!("{}: {error}", quoted(&wrong.unwrap_or_default().0)))
-            })
-        }
+        Value::Null => Ok(()),
+        Value::Object(fields) => read(fields.clone()).map_err(|error| {
+            // Every option can be left out, so the one at fault fails on its own.
+            let wrong = fields.into_iter().find(|field| read(Map::from_iter([field.clone()])).is_err());
+            invalid(format!("{}: {error}", quoted(&wrong.unwrap_or_default().0)))
+        }),
         _ => Err(invalid("it is not a plain object")),
     }
 }

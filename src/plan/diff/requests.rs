@@ -1,14 +1,13 @@
 //! Which requests have run, and which the new side sends.
 
-use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::{Side, Sides, identity};
-use crate::api::{OpsRequest, Phase};
+use super::{Side, Sides};
+use crate::api::{Index, OpsRequest, Phase};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::wording::quoted;
 use crate::input::Input;
-use crate::plan::fields::holds;
+use crate::plan::fields::{holds, is_same, keys_of};
 use crate::plan::hazards::unjudged_change;
 use crate::plan::standing::{Change, Present, Step};
 
@@ -21,8 +20,12 @@ pub(super) fn sort_out<'a>(
 ) -> Vec<Step<'a>> {
     let objects = input.objects();
     let object = |request: &OpsRequest| input.object(request.meta.document);
-    let on = |side| objects.requests().iter().filter(move |request| sides.of(request.meta.document) == side);
-    let merged: IndexSet<String> = on(Side::Old).map(|request| content(object(request))).collect();
+    let mut merged = Index::<usize>::default();
+    for OpsRequest { meta, .. } in
+        objects.requests().iter().filter(|request| sides.of(request.meta.document) == Side::Old)
+    {
+        merged.add(&meta.name, meta.namespace.as_deref(), meta.document.unwrap_or_default());
+    }
     let mut steps = Vec::new();
     for request in objects.requests() {
         let namespace = request.meta.namespace.as_deref();
@@ -40,7 +43,9 @@ pub(super) fn sort_out<'a>(
         }
         // A sync creates a request again once its `ttlSecondsAfterSucceed` has removed it.
         let is_missing = sides.is_live && stored.is_none() && object(request)["metadata"]["name"].is_string();
-        let is_sent = merged.contains(&content(object(request))) && !is_missing;
+        let mut earlier =
+            merged.find(&request.meta.name, namespace).map(|document| input.object(Some(*document)));
+        let is_sent = !is_missing && earlier.any(|earlier| asks_the_same(earlier, object(request)));
         match stored {
             Some(stored)
                 if request.cancel && matches!(stored.phase, Some(Phase::Creating | Phase::Running)) =>
@@ -61,12 +66,10 @@ pub(super) fn sort_out<'a>(
     steps
 }
 
-/// A request's identity and what it asks for, whatever the order of its keys. Its time limits may be edited.
-fn content(request: &Value) -> String {
-    let mut spec = request["spec"].clone();
-    if let Some(fields) = spec.as_object_mut() {
-        fields.retain(|key, _| !key.contains("Seconds"));
-    }
-    spec.sort_all_objects();
-    [&identity(request), crate::api::text(&request["metadata"]["generateName"]), &spec.to_string()].join("/")
+/// Whether two manifests ask for the same. A request's time limits may be edited.
+fn asks_the_same(one: &Value, other: &Value) -> bool {
+    let [one, other] = [&one["spec"], &other["spec"]];
+    keys_of([one, other])
+        .into_iter()
+        .all(|key| key.contains("Seconds") || is_same(key, &one[key], &other[key]))
 }

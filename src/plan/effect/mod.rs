@@ -75,9 +75,9 @@ impl<'e> Effect<'e> {
         }
         if is_sharding {
             for pods in [&mut effect.plan.create, &mut effect.plan.delete] {
-                pods.sort_unstable_by(|a, b| {
-                    (&a.template, a.ordinal, &a.name).cmp(&(&b.template, b.ordinal, &b.name))
-                });
+                pods.sort_by_cached_key(|pod| pod.name.clone());
+                pods.sort_by_cached_key(|pod| pod.ordinal);
+                pods.sort_by_cached_key(|pod| pod.template.to_string());
             }
             effect.plan.restart.sort_by_cached_key(|pod| pod.wave);
         }

@@ -285,12 +285,12 @@ impl Policies<'_> {
         if self.context.budget.spend(pods.len(), Budget::NAME_COST).is_err() {
             return;
         }
-        let mut turns: Vec<_> = pods.pods().map(|pod| turn(workload, &pod.name)).collect();
-        turns.sort_unstable();
-        let first_left = &turns[count.max(0) as usize];
+        let mut all: Vec<_> = pods.pods().collect();
+        all.sort_by_cached_key(|pod| turn(workload, &pod.name));
+        let first_left = turn(workload, &all[count.max(0) as usize].name);
         let left = rollout
             .pods
-            .split_off(rollout.pods.partition_point(|pod| turn(workload, &pod.name) < *first_left));
+            .split_off(rollout.pods.partition_point(|pod| turn(workload, &pod.name) < first_left));
         if !left.is_empty() {
             let left: super::Names = left.iter().map(|pod| &*pod.name).collect();
             let message = format!(

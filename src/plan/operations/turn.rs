@@ -63,9 +63,9 @@ impl Ahead {
         };
         let mut unseen: Vec<_> = stored().filter(will_block).collect();
         context.budget.observe(unseen.len());
-        unseen.sort_by_cached_key(|other| {
-            (other.phase.is_none_or(|phase| phase == Phase::Pending), &other.created)
-        });
+        unseen.sort_by_cached_key(|other| other.created.clone());
+        unseen
+            .sort_by_cached_key(|other| usize::from(other.phase.is_none_or(|phase| phase == Phase::Pending)));
         requests.extend(
             unseen
                 .into_iter()

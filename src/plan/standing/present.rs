@@ -62,7 +62,7 @@ impl<'a> Present<'a> {
         let mut changes: Vec<_> =
             input.objects().clusters().iter().filter_map(|cluster| present.add(input, cluster)).collect();
         add_requests(input, &mut changes);
-        changes.sort_by_cached_key(Change::document);
+        changes.sort_by_cached_key(|change| change.document().unwrap_or_default());
         changes.extend(options.delete.iter().map(|name| match name.split_once('/') {
             Some((namespace, name)) => Change::Deletion(name, Some(namespace)),
             None => Change::Deletion(name, None),

@@ -1,5 +1,7 @@
 use indexmap::IndexMap;
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use crate::Release;
 use crate::api::OpsRequest;
@@ -20,14 +22,23 @@ pub enum Form {
 }
 
 /// Who is to lead after a switchover.
-#[derive(Clone, Debug, Deserialize, Eq, PartialEq)]
-#[serde(untagged, expecting = "expected a pod's name, or true")]
+#[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Successor {
     /// With `true` the engine chooses, and `false` asks for no switchover.
     Any(bool),
     /// This pod.
     Pod(String),
+}
+
+impl<'de> Deserialize<'de> for Successor {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::Bool(is_wanted) => Ok(Self::Any(is_wanted)),
+            Value::String(pod) => Ok(Self::Pod(pod)),
+            _ => Err(D::Error::custom("expected a pod's name, or true")),
+        }
+    }
 }
 
 /// What a component should look like. Whatever it does not mention stays as it is.
@@ -101,29 +112,23 @@ pub struct Goal {
 }
 
 fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a quantity, such as \"500m\" or \"4Gi\"")]
-    enum Amount {
-        Text(String),
-        Number(f64),
+    match Value::deserialize(deserializer)? {
+        Value::Null => Ok(None),
+        Value::String(text) => Ok(Some(text)),
+        Value::Number(number) => Ok(Some(number.to_string())),
+        _ => Err(D::Error::custom("expected a quantity, such as \"500m\" or \"4Gi\"")),
     }
-    Ok(Option::deserialize(deserializer)?.map(|amount| match amount {
-        Amount::Text(text) => text,
-        Amount::Number(number) => number.to_string(),
-    }))
 }
 
 fn sizes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<IndexMap<String, String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a size such as \"50Gi\", or sizes by name")]
-    enum Sizes {
-        One(String),
-        Named(IndexMap<String, String>),
-    }
-    Ok(match Sizes::deserialize(deserializer)? {
-        Sizes::One(size) => [(String::new(), size)].into_iter().collect(),
-        Sizes::Named(sizes) => sizes,
-    })
+    let sizes = match Value::deserialize(deserializer)? {
+        Value::Object(sizes) => sizes,
+        size => [(String::new(), size)].into_iter().collect(),
+    };
+    let sizes = sizes.into_iter().map(|(name, size)| Some((name, size.as_str()?.to_owned())));
+    sizes
+        .collect::<Option<_>>()
+        .ok_or_else(|| D::Error::custom("expected a size such as \"50Gi\", or sizes by name"))
 }
 
 impl Goal {

@@ -70,7 +70,7 @@ pub(super) fn edit(
         return Err(invalid(message, "Ask for more shards, or keep fewer."));
     }
     staying.extend(others.iter().take(default_size - staying.len()));
-    staying.sort_unstable();
+    staying.sort_by_cached_key(|shard| shard.to_string());
 
     // The count alone removes the names that sort last; any other shard has to be listed.
     let by_count: Vec<&String> = sets[0].named.iter().take(default_size).collect();

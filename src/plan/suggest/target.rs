@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::pods::{Choice, choose};
@@ -152,9 +152,9 @@ fn prefer_unready(context: &Context, goal: &Goal, named: &mut Named, wish: &mut 
                 && !facts.role(pod).is_some_and(|role| role.leads && goal.keep_leader)
         };
         let mut unready: Vec<&String> = facts.unready().filter(is_open).collect();
-        unready.sort_unstable_by_key(|pod| {
-            std::cmp::Reverse(pods.split(pod).map(|(stem, ordinal)| (stem.is_empty(), ordinal)))
-        });
+        unready.sort_by_cached_key(|pod| pods.split(pod).map_or(0, |(_, ordinal)| -ordinal));
+        unready
+            .sort_by_cached_key(|pod| pods.split(pod).map_or(2, |(stem, _)| usize::from(!stem.is_empty())));
         unready.truncate(excess as usize);
         // The count alone takes the highest, and needs no name on the offline list.
         let staying = pods
@@ -338,10 +338,9 @@ impl Wish<'_> {
         let unchanged = crate::plan::ComponentPlan::default();
         let plan = plan.components.iter().find(|plan| plan.name == self.component.name).unwrap_or(&unchanged);
         let shards = plan.shard_changes.as_ref().map_or(&[][..], |shards| &shards.deleted_names);
-        let mut gone: Vec<&str> =
+        let gone: IndexSet<&str> =
             plan.delete.iter().map(|pod| &pod.name).chain(shards).map(String::as_str).collect();
-        gone.sort_unstable();
-        let goes = |name: &&String| gone.binary_search(&name.as_str()).is_ok();
+        let goes = |name: &&String| gone.contains(name.as_str());
         let comes = |name: &&String| {
             plan.create.iter().any(|pod| pod.name == **name) || self.component.sharding.is_some()
         };

@@ -191,7 +191,7 @@ fn select_names(rules: &Rules, target: &Target, is_strict: bool) -> Result<Selec
                 names.dropped.push((direction, index));
             }
         }
-        selected.sort_unstable();
+        selected.sort_by_cached_key(|name| name.to_string());
         if rules.checks_repeated_names {
             selected.dedup();
         }

@@ -142,7 +142,7 @@ pub(in crate::plan) fn check<'a>(
         let entry = entry.resolve(&workload, &component.spec.shape, component.sharding.is_some());
         steps.push(Step { workload, component, entry });
     }
-    steps.sort_by_cached_key(|step| cluster.position(&step.component.name));
+    steps.sort_by_cached_key(|step| cluster.position(&step.component.name).unwrap_or_default());
     let mut errors = Vec::new();
     for step in &steps {
         errors.extend(step.target().check_backup_use());
