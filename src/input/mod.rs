@@ -12,6 +12,8 @@ mod spans;
 mod syntax;
 mod yaml;
 
+use std::sync::OnceLock;
+
 use serde_json::Value;
 
 use crate::api::{Kind, Objects};
@@ -83,6 +85,8 @@ pub struct Input {
     heaviest: (usize, usize),
     /// Whether a limit is passed, after which nothing more is read.
     is_full: bool,
+    /// The files that lost fields while they were parsed, and their full reading once it is needed.
+    cut_files: Vec<(usize, OnceLock<Input>)>,
 }
 
 impl Input {
@@ -121,7 +125,10 @@ impl Input {
     pub fn add_lean_file(&mut self, file: File, on_progress: &dyn Fn(usize)) {
         let Some(file) = self.admit(file, MAX_LEAN_BYTES) else { return };
         match skim::skim(&file.text, self.budget.nodes, on_progress) {
-            Skimmed::Unusual => self.parse(file, Some(lean::cut)),
+            Skimmed::Unusual => {
+                self.cut_files.push((self.files.len(), OnceLock::new()));
+                self.parse(file, Some(lean::cut));
+            }
             Skimmed::TooLarge => self.refuse_nodes(&file, self.budget.nodes, too_many_nodes(&file.name)),
             Skimmed::Objects(objects, nodes) => {
                 self.budget.nodes += nodes;
@@ -227,6 +234,8 @@ impl Input {
             document.origin.iter_mut().for_each(|(file, _)| *file += self.files.len());
             self.documents.push(document);
         }
+        self.cut_files
+            .extend(other.cut_files.into_iter().map(|(file, whole)| (file + self.files.len(), whole)));
         self.files.extend(other.files);
         start..self.documents.len()
     }
@@ -239,6 +248,7 @@ impl Input {
             documents: self.documents.clone(),
             objects: self.documents.iter().map(|document| &document.value).collect(),
             diagnostics: self.diagnostics.clone(),
+            cut_files: Vec::new(),
             ..*self
         }
     }
@@ -302,6 +312,22 @@ impl Input {
         document
             .and_then(|document| self.documents.get(document))
             .map_or(&Value::Null, |document| &document.value)
+    }
+
+    /// The same with the fields that a lean reading has left out, for which its text is read again.
+    pub(crate) fn whole_object(&self, document: usize) -> &Value {
+        let file_of = |document: &Document| document.origin.as_ref().map(|(file, _)| *file);
+        let Some(kept) = self.documents.get(document) else { return &Value::Null };
+        match (&kept.origin, self.cut_files.iter().find(|(file, _)| Some(*file) == file_of(kept))) {
+            (Some((file, Positions::Unread(passage))), _) => &passage.read(&self.files[*file].text).0,
+            (_, Some((file, whole))) => {
+                let earlier = self.documents[..document].iter().filter(|other| file_of(other) == Some(*file));
+                whole
+                    .get_or_init(|| Self::from_files([self.files[*file].clone()]))
+                    .object(Some(earlier.count()))
+            }
+            _ => &kept.value,
+        }
     }
 
     /// The objects that bear on a plan.

@@ -29,21 +29,25 @@ impl Passage {
         is_alone.then(|| Self { start, end, before, reading: OnceLock::new() })
     }
 
-    /// As `Spans::find`, where `text` is the whole file's.
-    pub fn find(&self, text: &str, path: &str, wants_key: bool) -> Span {
-        let rest = text.get(self.start..self.end.unwrap_or(text.len())).unwrap_or_default();
-        // A block keeps its indentation, while the lines in braces owe nothing to the first.
-        let (indent, shift) = if rest.starts_with('{') { (0, self.before.1) } else { (self.before.1, 0) };
-        let (value, spans) = &**self.reading.get_or_init(|| {
+    /// The object with all of its fields and their positions. `text` is the whole file's.
+    pub fn read(&self, text: &str) -> &(Value, Spans) {
+        self.reading.get_or_init(|| {
+            let rest = text.get(self.start..self.end.unwrap_or(text.len())).unwrap_or_default();
             let own = if self.end.is_some() { rest } else { json::first_value(rest).unwrap_or_default() };
-            let file = File::new("", " ".repeat(indent as usize) + own);
-            Box::new(
-                yaml::parse(&file, &mut yaml::InputBudget::default(), None)
-                    .documents
-                    .pop()
-                    .unwrap_or_default(),
-            )
-        });
+            let file = File::new("", " ".repeat(self.margins(text).0 as usize) + own);
+            let mut parsed = yaml::parse(&file, &mut yaml::InputBudget::default(), None);
+            Box::new(parsed.documents.pop().unwrap_or_default())
+        })
+    }
+
+    /// A block keeps its indentation, while the lines in braces owe nothing to the first, which is shifted.
+    fn margins(&self, text: &str) -> (u32, u32) {
+        if text.as_bytes().get(self.start) == Some(&b'{') { (0, self.before.1) } else { (self.before.1, 0) }
+    }
+
+    /// As `Spans::find`.
+    pub fn find(&self, text: &str, path: &str, wants_key: bool) -> Span {
+        let ((value, spans), (_, shift)) = (self.read(text), self.margins(text));
         let span = spans.find(value, path, wants_key);
         let placed = |(line, column): (u32, u32)| {
             (line.max(1) + self.before.0, column.max(1) + if line <= 1 { shift } else { 0 })

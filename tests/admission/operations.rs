@@ -75,6 +75,15 @@ fn every_type_of_request_is_planned() {
 }
 
 #[test]
+fn a_start_is_planned_for_a_stopped_cluster() {
+    let stopped = with(&with(&cluster(), "db.stop", true), "status.phase", "Stopped");
+    let (world, start) = (strict(&[stopped]), of_type("Start", json!({})));
+    assert_eq!(outcome(&world.create(&start)), "allowed");
+    let stranger = of_type("Start", json!({"start": [{"componentName": "bd"}]}));
+    assert_eq!(outcome(&world.create(&stranger)), "denied no-change unknown-component");
+}
+
+#[test]
 fn a_request_is_reviewed_again_only_if_it_asks_for_something_else() {
     let asking = |cpu| {
         of_type(

@@ -197,6 +197,16 @@ test("apply creates a request of any type, and follows it to its end", async () 
   assert.deepEqual(await sandbox.client.list("OpsRequest", "bare"), []);
 });
 
+test("apply starts a stopped Cluster", async () => {
+  const namespace = await sandbox.createNamespace("stopped");
+  await sandbox.client.createWithStatus({ ...cluster(namespace, { stop: true }), status: { phase: "Stopped" } });
+  const applying = sandbox.startPodplan(["apply", "--yes", "--deny", "warnings", "-n", namespace, "-f", save(sandbox, typed("Start"))]);
+  await applying.waitForOutput(/start: created/);
+  await sandbox.client.patchStatus("OpsRequest", namespace, "start", { phase: "Succeed", progress: "3/3" });
+  assert.equal((await applying.exited).status, 0, applying.output);
+  assert.match(applying.stdout, /\+ shop-db-2 [^]*Accepted: 3 pods/);
+});
+
 test("cancel rolls a VerticalScaling back, and says what the release does not cancel", async () => {
   const store = (change, name, status) =>
     sandbox.client.createWithStatus({ ...change, metadata: { name, namespace: "bare" }, status });

@@ -184,7 +184,7 @@ fn lagging_pods<'c>(
     };
     let pods =
         running::supplied(context, &workload.before.layout).into_iter().filter(|pod| !pod.is_being_deleted);
-    let objects = pods.map(|pod| (&*pod.name, input.object(pod.document)));
+    let objects = pods.filter_map(|pod| Some((&*pod.name, input.whole_object(pod.document?))));
     objects.filter(|(_, object)| object["spec"]["containers"][0]["image"].is_string()).collect()
 }
 
