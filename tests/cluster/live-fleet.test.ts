@@ -80,11 +80,11 @@ test("the documented export gives the same answers as --live", async () => {
   assert.deepEqual(answers(saved), answers(await json(["audit", "-A"])));
 });
 
-test("status -A shows every namespace's Clusters as -n does, from one list of each kind", async () => {
+test("status -A shows every namespace's Clusters as -n does, from one list of each kind that it reads", async () => {
   const earlier = sandbox.auditEvents().length;
   const { status, clusters } = await json(["status", "-A"]);
   const calls = sandbox.auditEvents().slice(earlier).filter(({ userAgent }) => userAgent.startsWith("podplan"));
-  assert.deepEqual(calls.filter(({ requestURI }) => requestURI.includes("/namespaces/")), []);
+  assert.deepEqual(calls.filter(({ requestURI }) => /\/namespaces\/|claims/.test(requestURI)), []);
   assert.deepEqual([status, clusters.map(({ namespace }) => namespace)], [0, ["calm", "leads", "lone", "stuck", "wiped"]]);
   assert.deepEqual(clusters.slice(1, 2), (await json(["status", "-n", "leads"])).clusters);
   assert.equal((await json(["status", "shop", "-A"])).clusters.length, 5);

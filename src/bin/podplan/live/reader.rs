@@ -16,8 +16,10 @@ use crate::kubernetes::{Kind, is_missing_kind, status_code};
 use crate::progress::Progress;
 
 /// The kinds that carry their Cluster's name as a label.
-const PARTS: [api::Kind; 4] =
+pub const PARTS: [api::Kind; 4] =
     [api::Kind::Component, api::Kind::InstanceSet, api::Kind::Pod, api::Kind::PersistentVolumeClaim];
+/// Those of them that a status reads.
+pub const WORKLOADS: [api::Kind; 3] = [api::Kind::Component, api::Kind::InstanceSet, api::Kind::Pod];
 const LONGEST_LABEL: usize = 63;
 
 /// One reading of the live state. A kind that is forbidden or not served reads as empty and is noted.
@@ -55,7 +57,8 @@ impl<'s> Reader<'s> {
         keeps: impl Fn(&Value) -> bool,
     ) -> anyhow::Result<()> {
         if is_label(cluster) {
-            let parts = self.parts(namespace, &format!("{}={cluster}", keys::INSTANCE), &Some).await?;
+            let parts =
+                self.parts(&PARTS, namespace, &format!("{}={cluster}", keys::INSTANCE), &Some).await?;
             self.keep_all(parts);
         }
         let requests = self.requests(namespace).await?.iter();
@@ -67,7 +70,11 @@ impl<'s> Reader<'s> {
 
     /// Adds every Cluster in the session's namespace, or in all of them, with one list for each kind however
     /// many they are.
-    pub async fn add_namespace(&mut self, keeps: impl Fn(&Value) -> bool) -> anyhow::Result<()> {
+    pub async fn add_namespace(
+        &mut self,
+        kinds: &[api::Kind],
+        keeps: impl Fn(&Value) -> bool,
+    ) -> anyhow::Result<()> {
         let (kind, namespace) =
             (self.session.served.clusters(), self.session.scope(self.session.namespace()));
         let clusters = self.listing(kind, namespace, None).all(Some).await;
@@ -80,7 +87,7 @@ impl<'s> Reader<'s> {
             let cluster = api::text(&part["metadata"]["labels"][keys::INSTANCE]);
             names.contains(&(self.session.namespace_of(&part), cluster)).then_some(part)
         };
-        let parts = self.parts(namespace, keys::INSTANCE, &keep_part).await?;
+        let parts = self.parts(kinds, namespace, keys::INSTANCE, &keep_part).await?;
         let requests: Vec<_> =
             self.requests(namespace).await?.iter().filter(|request| keeps(request)).cloned().collect();
         self.keep_all(clusters.into_iter().chain(parts).chain(requests));
@@ -115,12 +122,14 @@ impl<'s> Reader<'s> {
 
     async fn parts(
         &self,
+        kinds: &[api::Kind],
         namespace: &str,
         selector: &str,
         keeps: &dyn Fn(Value) -> Option<Value>,
     ) -> anyhow::Result<Vec<Value>> {
         let lists =
-            try_join_all(PARTS.map(|kind| self.some_of(kind, namespace, Some(selector), keeps))).await?;
+            try_join_all(kinds.iter().map(|kind| self.some_of(*kind, namespace, Some(selector), keeps)))
+                .await?;
         Ok(lists.into_iter().flatten().collect())
     }
 

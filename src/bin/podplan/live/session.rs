@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use super::objects::{self, has_ended};
-use super::reader::Reader;
+use super::reader::{PARTS, Reader, WORKLOADS};
 use super::{Extras, Live, Served};
 use crate::kubernetes::{self, Connection, Installation, status_code};
 
@@ -90,7 +90,7 @@ impl Session {
         let documents: Vec<_> = input.documents().iter().map(|document| &document.value).collect();
         let mut reader = Reader::new(self);
         if documents.is_empty() && clusters.is_empty() {
-            reader.add_namespace(|request| !has_ended(request)).await?;
+            reader.add_namespace(&PARTS, |request| !has_ended(request)).await?;
         }
         for (namespace, name) in self.named_clusters(&documents, clusters)? {
             let given: Vec<_> =
@@ -192,7 +192,7 @@ impl Session {
                 .map_err(|error| kind.explain("get", &error))
         };
         if names.is_empty() || self.is_everywhere {
-            reader.add_namespace(|_| true).await?;
+            reader.add_namespace(&WORKLOADS, |_| true).await?;
         }
         for name in names.iter().filter(|_| !self.is_everywhere) {
             let request = reader.one_of(Kind::OpsRequest, namespace, name).await?;
