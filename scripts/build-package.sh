@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 profile=wasm
 # Values move 16 bytes at a time, and the data, which follows the stack, gets addresses of three bytes.
-smaller=(-C target-feature=+simd128 -C link-arg=-zstack-size=786432)
+smaller=(-C target-feature=+simd128 -C link-arg=-zstack-size=786432 "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=")
 [ "${1:-}" = --dev ] && profile=dev smaller=()
 
 # Cargo skips link-time optimisation for a crate that is also a Rust library, so the type is given here.
@@ -25,8 +25,10 @@ cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 
 wasm=$stage/web/podplan_bg.wasm
 # Like functions compress better when they stand together and are not inlined, and data when it is in one piece.
-[ "$profile" = dev ] || wasm-opt --one-caller-inline-max-function-size 0 --skip-pass=memory-packing --low-memory-unused \
-  -Os --flatten --rereloop -Os -Oz --reorder-functions-by-name --strip-debug --strip-producers "$wasm" -o "$wasm"
+[ "$profile" = dev ] || wasm-opt --one-caller-inline-max-function-size 0 --low-memory-unused \
+  --skip-pass={memory-packing,merge-similar-functions,local-cse,code-folding} \
+  -Os --gufa --flatten --rereloop -Os --flatten --rereloop -Os -Oz --coalesce-locals-learning --reorder-locals \
+  --reorder-functions-by-name --strip-debug --strip-producers "$wasm" -o "$wasm"
 
 # Without this line TypeScript takes the glue's private declarations for exports.
 echo 'export {};' >>"$stage/nodejs/podplan.d.ts"

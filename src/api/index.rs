@@ -46,7 +46,7 @@ impl<T> Index<T> {
                 [namespace, ""].iter().filter_map(|key| by_namespace.get(*key)).flatten().copied().collect()
             }
         };
-        positions.sort_unstable();
+        positions.sort_by_cached_key(|position| *position);
         positions.into_iter().map(|position| &self.items[position])
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chrono::{DateTime, FixedOffset, SecondsFormat};
+use chrono::{DateTime, SecondsFormat};
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
@@ -41,7 +41,11 @@ pub(crate) fn time(value: &Value) -> Option<Timestamp> {
 
 /// Reads a time such as `2025-01-31T09:30:00Z`, less any fraction of a second.
 pub(crate) fn parse_time(text: &str) -> Option<Timestamp> {
-    Timestamp::from_second(text.parse::<DateTime<FixedOffset>>().ok()?.timestamp()).ok()
+    // `date +%z` leaves the colon out of an offset.
+    let (head, minutes) = text.split_at_checked(text.len().checked_sub(2)?)?;
+    let colon = if head.bytes().nth_back(2).is_some_and(|sign| b"+-".contains(&sign)) { ":" } else { "" };
+    Timestamp::from_second(DateTime::parse_from_rfc3339(&[head, colon, minutes].concat()).ok()?.timestamp())
+        .ok()
 }
 
 /// A time as Kubernetes stores it.

@@ -23,7 +23,7 @@ impl OrdinalSet {
     /// The union of inclusive ranges. One that ends before it starts is empty.
     pub fn from_ranges(mut ranges: Vec<(i64, i64)>) -> Self {
         ranges.retain(|(first, last)| first <= last);
-        ranges.sort_unstable();
+        ranges.sort_by_cached_key(|(first, _)| *first);
         ranges.dedup_by(|next, run| {
             let joins = next.0 <= run.1.saturating_add(1);
             if joins {

@@ -51,7 +51,7 @@ pub fn shard_sets<'c>(component: &'c Component, existing: &[Shard]) -> Vec<Shard
         }
     }
     for set in &mut sets {
-        set.named.sort_unstable();
+        set.named.sort_by_cached_key(String::clone);
         set.named.truncate(usize::try_from(set.unnamed).unwrap_or(usize::MAX));
         set.unnamed -= set.named.len() as i64;
     }

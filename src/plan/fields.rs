@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use crate::api::{Cluster, Component, Quantity, annotation, items, keys};
+use crate::api::{Cluster, Component, Quantity, annotation, items, keys, text};
 
 /// What a field bears on.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -226,15 +226,15 @@ fn compare_items(
 ) {
     let [before, after] = lists.map(items);
     let [had, has] =
-        [before, after].map(|list| list.iter().map(|item| &item["name"]).collect::<IndexSet<_>>());
+        [before, after].map(|list| list.iter().map(|item| text(&item["name"])).collect::<IndexSet<_>>());
     for (index, later) in after.iter().enumerate() {
         let path = format!("{path}[{index}]");
-        match had.get_index_of(&later["name"]) {
+        match had.get_index_of(text(&later["name"])) {
             Some(place) => compare(table, [&before[place], later], &path, component, found),
             None => found.push(item(path, component, false)),
         }
     }
-    let removed = before.iter().enumerate().filter(|(_, earlier)| !has.contains(&earlier["name"]));
+    let removed = before.iter().enumerate().filter(|(_, earlier)| !has.contains(text(&earlier["name"])));
     found.extend(removed.map(|(index, _)| item(format!("{path}[{index}]"), component, true)));
 }
 

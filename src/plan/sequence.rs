@@ -31,7 +31,7 @@ use crate::input::Input;
 /// assert_eq!(report.plans[0].components[0].delete[0].name, "shop-mysql-2");
 /// ```
 pub fn plan(input: &Input, options: &Options) -> Report {
-    run(input, options, |sequence, report| {
+    run(input, options, &mut |sequence, report| {
         let steps;
         (sequence.present, steps) = Present::sort_out(input, options);
         sequence.begin(report);
@@ -50,7 +50,7 @@ pub fn plan(input: &Input, options: &Options) -> Report {
 pub(super) fn run<'a>(
     input: &'a Input,
     options: &'a Options,
-    fill: impl FnOnce(&mut Sequence<'a>, &mut Report),
+    fill: &mut dyn FnMut(&mut Sequence<'a>, &mut Report),
 ) -> Report {
     let mut report =
         Report { version: Report::VERSION, diagnostics: input.diagnostics().to_vec(), ..Report::default() };

@@ -120,7 +120,7 @@ impl Tracker<'_> {
             let mut going = workload.present.clone();
             going.extend(listed.filter(|pod| was_awaited(pod, false)).map(str::to_owned));
             let mut going: Vec<String> = going.into_iter().filter(|pod| !after.contains(pod)).collect();
-            going.sort_unstable();
+            going.sort_by_cached_key(String::clone);
             let seen: Vec<_> =
                 coming.map(|pod| (pod, true)).chain(going.into_iter().map(|pod| (pod, false))).collect();
             if !seen.is_empty() {

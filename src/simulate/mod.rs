@@ -233,7 +233,7 @@ impl<'i> Director<'i> {
         components.extend(
             requests.iter().flat_map(|request| &request.entries).map(|entry| entry.component.clone()),
         );
-        components.sort_unstable();
+        components.sort_by_cached_key(String::clone);
         components.dedup();
 
         let mut initial =

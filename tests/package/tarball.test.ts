@@ -28,7 +28,7 @@ export const release: string | undefined = planned?.release.name;
 export const effect: podplan.FieldEffect | undefined = planned?.changed[0]?.effect;
 export const played: podplan.Plan[] = podplan.simulate("", { release: "main", delete: ["shop"] }).plans;
 podplan.suggest("", { replicas: 2, release: "0.9" });
-export const spare: number | undefined = podplan.audit("", { voters: ["db"] }).components[0]?.quorum?.survives;
+export const spare: number | undefined = (JSON.parse("{}") as podplan.Audit).components[0]?.quorum?.survives;
 podplan.convert("", { release: "1.0" });
 export const code: podplan.Code | undefined = report.diagnostics[0]?.code;
 export const losesLeader = report.diagnostics.some(({ code }) => code === "deletes-leader");

@@ -19,9 +19,9 @@ const MAPPINGS: [&str; 2] = ["template", "schedulingPolicy"];
 /// Returns whether it marked any field.
 pub(super) fn mark_differences(versions: &mut [Version]) -> bool {
     let keys = versions.iter().filter_map(|(whole, _)| whole.as_object()).flat_map(|fields| fields.keys());
-    let keys: IndexSet<&String> = keys.filter(|key| is_field_name(key)).collect();
+    let keys: IndexSet<&str> = keys.map(String::as_str).filter(|key| is_field_name(key)).collect();
     let mut is_marked = false;
-    for key in keys.into_iter().map(String::as_str) {
+    for key in keys {
         let of_whole = classes(versions.iter().map(|(whole, _)| &whole[key]));
         if of_whole.iter().all(|class| *class == of_whole[0]) {
             continue;
@@ -63,8 +63,17 @@ fn mark_items(versions: &mut [Version], key: &str) -> bool {
 
 /// The same number for equal values, and 0 for an empty one.
 fn classes<'v>(values: impl Iterator<Item = &'v Value>) -> Vec<usize> {
-    let mut seen = IndexSet::new();
-    values.map(|value| if is_empty(value) { 0 } else { seen.insert_full(value).0 + 1 }).collect()
+    /// Any value after this many different ones counts as another, which keeps the search linear.
+    const MOST_COMPARED: usize = 64;
+    let (mut seen, mut classes) = (Vec::new(), Vec::new());
+    for value in values {
+        let known = seen.iter().take(MOST_COMPARED).position(|other| *other == value).map(|place| place + 1);
+        classes.push(if is_empty(value) { Some(0) } else { known }.unwrap_or_else(|| {
+            seen.push(value);
+            seen.len()
+        }));
+    }
+    classes
 }
 
 fn is_empty(value: &Value) -> bool {

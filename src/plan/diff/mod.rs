@@ -65,7 +65,7 @@ impl Sides {
     /// Plans as [`diff`] does. `input` is the one that `join` gave, perhaps with more live objects.
     pub fn plan(&self, input: &Input, options: &Options) -> Report {
         let mut unchanged = 0;
-        let mut report = sequence::run(input, options, |sequence, report| {
+        let mut report = sequence::run(input, options, &mut |sequence, report| {
             let mut clusters = versions::gather(input, self, &mut report.diagnostics);
             if has_errors(&report.diagnostics) {
                 return;

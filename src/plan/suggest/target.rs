@@ -85,7 +85,7 @@ pub(super) fn edit<'a>(
         name == pod || (component.spec.is_flat && trailing_ordinal(name) == trailing_ordinal(pod))
     };
     let stays_offline = |name: &&Arc<str>| !named.restored.iter().any(|pod| holds_back(name, pod));
-    choice.offline.sort_unstable();
+    choice.offline.sort_by_cached_key(String::clone);
     shape.offline = shape
         .offline
         .iter()
@@ -106,7 +106,7 @@ pub(super) fn edit<'a>(
 fn read_names(goal: &Goal) -> Result<Named, Refusal> {
     let sorted = |names: &[String]| {
         let mut names = names.to_vec();
-        names.sort_unstable();
+        names.sort_by_cached_key(String::clone);
         names.dedup();
         names
     };
@@ -118,7 +118,7 @@ fn read_names(goal: &Goal) -> Result<Named, Refusal> {
     };
     let mut all = [&named.removed[..], &named.replaced, &named.restored].concat();
     all.extend(named.kept.iter().cloned());
-    all.sort_unstable();
+    all.sort_by_cached_key(String::clone);
     if let Some(pair) = all.windows(2).find(|pair| pair[0] == pair[1]) {
         return Err(invalid(
             format!("the goal asks two things of {}", quoted(&pair[0])),
@@ -168,7 +168,7 @@ fn prefer_unready(context: &Context, goal: &Goal, named: &mut Named, wish: &mut 
         if unready.iter().any(would_stay) {
             wish.going.extend(unready.iter().copied().cloned());
             named.removed.extend(unready.into_iter().cloned());
-            named.removed.sort_unstable();
+            named.removed.sort_by_cached_key(String::clone);
         }
     }
     Ok(())
@@ -252,7 +252,7 @@ fn survey(
     }
     wish.staying.extend(leaders.iter().cloned());
     named.kept.extend(leaders);
-    named.kept.sort_unstable();
+    named.kept.sort_by_cached_key(String::clone);
     named.kept.dedup();
     Ok(survey)
 }
