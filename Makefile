@@ -48,7 +48,7 @@ run: build $(NODE_MODULES)
 test: $(TEST_TARGETS)
 
 test-rust: | tools-rust
-	$(CARGO_TEST)
+	$(CARGO_TEST) --no-fail-fast
 
 lint: lint-rust lint-typescript
 

@@ -47,7 +47,7 @@ pub(crate) use behaviour::{Behaviour, MemberStrategy};
 pub(crate) use catalogue::{EngineVersion, StorageClass, Topology};
 pub(crate) use dialect::{count_by_group, group_of, sides_between};
 pub(crate) use entry::{is_label, is_template_name};
-pub(crate) use gitops::prune_guard;
+pub(crate) use gitops::{is_recreated_by_sync, prune_guard};
 pub(crate) use index::{Index, can_share_namespace};
 pub(crate) use meta::{
     annotation, embedded_json, is_being_deleted, is_stored, items, label, namespace_of, unserved_version,

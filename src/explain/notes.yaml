@@ -50,7 +50,7 @@
 - code: cluster-left-behind
   summary: A Cluster leaves the manifests, and a mark keeps it from being deleted.
   details: |
-    The marks are Argo CD's `Prune=false`, Flux's `prune: disabled`, `reconcile: disabled` and `ssa: Ignore`, and
+    The marks are Argo CD's `Prune=false`, Flux's `prune: disabled` and `reconcile: disabled`, and
     Helm's `resource-policy: keep`. The Cluster goes on running, and no later change of the manifests reaches it.
   sample:
     component: {}

@@ -150,6 +150,15 @@ fn a_mark_against_pruning_counts_for_the_tool_that_heeds_it() {
         ("annotations: {helm.sh/resource-policy: keep}".into(), true),
         ("labels: {helm.sh/resource-policy: keep}".into(), false),
         ("annotations: {helm.sh/resource-policy: keep, argocd.argoproj.io/tracking-id: app}".into(), false),
+        (
+            "annotations: {helm.sh/resource-policy: keep}, labels: {helm.toolkit.fluxcd.io/name: app}".into(),
+            true,
+        ),
+        (
+            "annotations: {helm.sh/resource-policy: keep}, labels: {kustomize.toolkit.fluxcd.io/name: app}"
+                .into(),
+            false,
+        ),
     ] {
         let report = compare(&[&named(&format!("name: demo, {marks}"), "replicas: 1"), &other], &[&other]);
         let expected = if is_kept { (0, vec![("cluster-left-behind", Severity::Note)]) } else { (1, vec![]) };
@@ -163,6 +172,17 @@ fn a_mark_against_pruning_counts_for_the_tool_that_heeds_it() {
     assert!(compare(&[&namespace, &kept], &[&namespace]).plans.is_empty());
     let bare = named("name: demo, namespace: prod", "replicas: 1");
     assert_eq!(warnings(&compare(&[&kept], &[&bare]).plans[0]), ["weakens-protection"]);
+}
+
+#[test]
+fn a_sync_that_replaces_by_force_deletes_the_cluster() {
+    for (options, expected) in
+        [("Replace=true", vec![]), ("Force=true,Replace=true", vec!["deletes-cluster"])]
+    {
+        let metadata = format!("name: demo, annotations: {{argocd.argoproj.io/sync-options: '{options}'}}");
+        let report = compare(&[&named(&metadata, "replicas: 3")], &[&named(&metadata, "replicas: 4")]);
+        assert_eq!(warnings(&report.plans[0]), expected);
+    }
 }
 
 #[test]

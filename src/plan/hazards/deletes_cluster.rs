@@ -1,4 +1,7 @@
+use serde_json::Value;
+
 use super::{Assessment, Origin};
+use crate::api::is_recreated_by_sync;
 use crate::diagnostic::wording::{counted, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -9,13 +12,21 @@ hazard!(
 summary: A Cluster is deleted, renamed or moved.
 details: |
   Its pods go. Its claims follow `persistentVolumeClaimRetentionPolicy.whenDeleted`, and its Backups the
-  `terminationPolicy`. `DoNotTerminate` refuses the deletion. A new name or namespace makes a new, empty Cluster.
+  `terminationPolicy`. `DoNotTerminate` refuses the deletion. A new name or namespace makes a new, empty Cluster, and
+  so does a sync with Argo CD's options `Force=true,Replace=true`.
 sample:
   component: {}
   run: podplan plan -f sample.yaml --delete demo
 miss: {edit: {stop: true}, run: podplan plan -f sample.yaml}
 "#
 );
+
+/// That applying this manifest is no edit.
+pub(in crate::plan) fn by_sync(manifest: &Value) -> Option<Diagnostic> {
+    let message = "with `Force=true,Replace=true`, Argo CD deletes the Cluster and creates it again";
+    let hazard = || Diagnostic::new(Code::DELETES_CLUSTER, message, "Remove those sync options.");
+    is_recreated_by_sync(manifest).then(|| hazard().at(None, "metadata.annotations"))
+}
 
 fn check(change: &Assessment, found: &mut Vec<Diagnostic>) {
     if matches!(change.origin, Origin::Deletion) {

@@ -43,7 +43,7 @@ mod causes_downtime;
 mod change_in_progress;
 mod deletes_all_data;
 mod deletes_backups;
-mod deletes_cluster;
+pub(super) mod deletes_cluster;
 mod deletes_leader;
 mod deletes_unnamed_instance;
 mod deletes_volumes;

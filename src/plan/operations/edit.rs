@@ -13,7 +13,9 @@ use crate::input::is_redacted;
 use crate::plan::assess::Accepted;
 use crate::plan::context::{Context, Refusal, errors_in, refuse_if_any};
 use crate::plan::effect::Names;
-use crate::plan::hazards::{Origin, field_not_in_release, undoes_request, weakens_protection};
+use crate::plan::hazards::{
+    Origin, deletes_cluster, field_not_in_release, undoes_request, weakens_protection,
+};
 use crate::plan::standing::Manifest;
 use crate::plan::{PlannedRelease, ReleaseSource};
 use crate::validate::schema::{certain_refusals, store};
@@ -30,7 +32,9 @@ pub(in crate::plan) fn plan(
     if let Some(applied) = manifest.applied {
         // In a diff, most manifests are meant to change nothing.
         accepted.diagnostics.retain(|found| found.code != Code::NO_CHANGE);
-        accepted.diagnostics.extend(weakens_protection::unguarded(applied, object));
+        accepted.diagnostics.extend(
+            deletes_cluster::by_sync(object).or_else(|| weakens_protection::unguarded(applied, object)),
+        );
     }
     accepted.diagnostics.extend(on_stable_release(context, manifest, edited, object));
     Ok(accepted)
