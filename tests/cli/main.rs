@@ -10,6 +10,7 @@ mod diffs;
 mod files;
 mod formats;
 mod generated;
+mod released;
 mod run;
 mod saved_forms;
 mod situations;

@@ -4,7 +4,7 @@ mod paths;
 mod signatures;
 
 use podplan::validate::schema::{self, Release::V0_7};
-use podplan::{Code, Goal, Input, Options};
+use podplan::{Code, File, Goal, Input, Options};
 
 const CLUSTER: &str = "
 apiVersion: apps.kubeblocks.io/v1
@@ -37,4 +37,35 @@ fn validation_takes_its_own_release() {
     let input = Input::from_text(CLUSTER.replace("io/v1", "io/v1alpha1"));
     let report = podplan::validate(&input, &options);
     assert!(report.diagnostics.iter().any(|found| found.code == Code::MISSING_FIELD && found.is_error()));
+}
+
+#[test]
+fn the_program_of_its_manual_runs() {
+    let cluster = "
+apiVersion: apps.kubeblocks.io/v1
+kind: Cluster
+metadata: {name: shop}
+spec:
+  componentSpecs:
+    - name: mysql
+      replicas: 3
+      volumeClaimTemplates:
+        - {name: data, spec: {resources: {requests: {storage: 20Gi}}}}
+";
+    let mut input = Input::from_files([File::new("cluster.yaml", cluster)]);
+
+    let mut goal = Goal::default();
+    goal.remove.push("shop-mysql-1".into());
+    let request = podplan::suggest(&input, &goal).text;
+    input.add_file(File::new("request.yaml", request));
+
+    let mut options = Options::default();
+    options.deny.push("deletes-volumes".into());
+    let report = podplan::plan(&input, &options);
+
+    let plan = &report.plans[0];
+    assert!(!plan.ok);
+    assert_eq!(plan.diagnostics[0].code, Code::DELETES_VOLUMES);
+    assert_eq!(plan.components[0].volumes.delete[0].name, "data-shop-mysql-1");
+    assert_eq!(plan.totals.capacity.storage.to_string(), "-20Gi");
 }

@@ -9,6 +9,7 @@ mod lifecycle;
 mod modes;
 mod progress;
 mod queue;
+mod released;
 mod restore;
 mod simulated_endings;
 mod simulated_plans;

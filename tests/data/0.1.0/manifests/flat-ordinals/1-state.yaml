@@ -1,0 +1,125 @@
+# With flat ordinals no pod name holds its template; the InstanceSet records which is which.
+apiVersion: apps.kubeblocks.io/v1
+kind: Cluster
+metadata:
+  name: events
+  namespace: prod
+spec:
+  terminationPolicy: Delete
+  componentSpecs:
+    - name: mysql
+      componentDef: mysql-8.4
+      replicas: 3
+      flatInstanceOrdinal: true
+      instances:
+        - name: large
+          replicas: 1
+          resources:
+            requests: {cpu: "4", memory: 8Gi}
+            limits: {cpu: "4", memory: 8Gi}
+      resources:
+        requests: {cpu: "1", memory: 2Gi}
+        limits: {cpu: "1", memory: 2Gi}
+      volumeClaimTemplates:
+        - name: data
+          spec:
+            accessModes: [ReadWriteOnce]
+            resources:
+              requests: {storage: 20Gi}
+status:
+  phase: Running
+---
+apiVersion: apps.kubeblocks.io/v1
+kind: ComponentDefinition
+metadata:
+  name: mysql-8.4
+spec:
+  replicasLimit: {minReplicas: 1, maxReplicas: 16}
+  roles:
+    - {name: primary, updatePriority: 2, isExclusive: true}
+    - {name: secondary, updatePriority: 1}
+  runtime:
+    containers:
+      - {name: mysql, image: "mysql:8.4"}
+---
+apiVersion: workloads.kubeblocks.io/v1
+kind: InstanceSet
+metadata:
+  name: events-mysql
+  namespace: prod
+  labels:
+    app.kubernetes.io/managed-by: kubeblocks
+    app.kubernetes.io/instance: events
+    apps.kubeblocks.io/component-name: mysql
+spec:
+  replicas: 3
+  flatInstanceOrdinal: true
+  instances:
+    - {name: large, replicas: 1}
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: events
+      apps.kubeblocks.io/component-name: mysql
+  template:
+    spec:
+      containers:
+        - {name: mysql, image: "mysql:8.4"}
+status:
+  replicas: 3
+  assignedOrdinals:
+    "": {discrete: [0, 1]}
+    large: {discrete: [2]}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: events-mysql-0
+  namespace: prod
+  labels:
+    app.kubernetes.io/managed-by: kubeblocks
+    app.kubernetes.io/instance: events
+    apps.kubeblocks.io/component-name: mysql
+    kubeblocks.io/role: secondary
+spec:
+  containers:
+    - {name: mysql, image: "mysql:8.4"}
+status:
+  phase: Running
+  conditions:
+    - {type: Ready, status: "True"}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: events-mysql-1
+  namespace: prod
+  labels:
+    app.kubernetes.io/managed-by: kubeblocks
+    app.kubernetes.io/instance: events
+    apps.kubeblocks.io/component-name: mysql
+    kubeblocks.io/role: secondary
+spec:
+  containers:
+    - {name: mysql, image: "mysql:8.4"}
+status:
+  phase: Running
+  conditions:
+    - {type: Ready, status: "True"}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: events-mysql-2
+  namespace: prod
+  labels:
+    app.kubernetes.io/managed-by: kubeblocks
+    app.kubernetes.io/instance: events
+    apps.kubeblocks.io/component-name: mysql
+    kubeblocks.io/role: primary
+spec:
+  containers:
+    - {name: mysql, image: "mysql:8.4"}
+status:
+  phase: Running
+  conditions:
+    - {type: Ready, status: "True"}
