@@ -7,7 +7,6 @@
   sample:
     run: >-
       kubectl patch opsrequest scale --type json -p '[{"op": "remove", "path": "/spec/horizontalScaling"}]'
-  testedIn: tests/admission/requests.rs
 
 - code: plan-changed
   summary: The cluster changed between showing a plan and writing, so `apply` or `cancel` stopped.
@@ -19,7 +18,6 @@
   sample:
     scale: {scaleIn: {replicaChanges: 1}}
     run: podplan apply -f sample.yaml
-  testedIn: tests/cluster/live-apply.test.ts
 
 - code: unreadable-cluster
   summary: The present state could not be read from the API server, so nothing was judged.
@@ -30,7 +28,6 @@
   sample:
     scale: {scaleIn: {replicaChanges: 1}}
     run: podplan plan --live --kubeconfig missing.yaml -f sample.yaml
-  testedIn: tests/cluster/live-network.test.ts
 
 - code: invalid-acceptance
   summary: An item of the annotation `podplan.io/accept-hazards` names no hazard.
@@ -41,4 +38,3 @@
     scale: {scaleIn: {replicaChanges: 1}}
     request: {metadata: {annotations: {podplan.io/accept-hazards: delete-volumes}}}
     run: kubectl apply --dry-run=server -f sample.yaml
-  testedIn: tests/admission/policy.rs

@@ -45,7 +45,7 @@ pub struct Entry {
     pub sample: Sample,
     /// Nearly the same case, in which it does not; absent where the sample needs a server.
     pub near_miss: Option<Sample>,
-    /// For a sample that needs a server, the file of this repository that tests the code.
+    /// Always `None`. It stays so that programs which name it still compile.
     #[doc(hidden)]
     pub tested_in: Option<String>,
 }
@@ -60,7 +60,7 @@ impl Entry {
             details: entry["details"].as_str()?.trim().to_owned(),
             sample: Sample::build(&entry["sample"]),
             near_miss: near_miss.as_ref().map(Sample::build),
-            tested_in: entry["testedIn"].as_str().map(str::to_owned),
+            tested_in: None,
         })
     }
 }

@@ -6,7 +6,6 @@
     operator to list it, or copy the Backup into the Cluster's namespace.
   sample:
     run: podplan controller --mode exclusive
-  testedIn: tests/reconcile/restore.rs
 
 - code: simulation-too-large
   summary: A simulation would pass one of its limits.

@@ -16,12 +16,7 @@ fn is_hazard_of_accepted_change(entry: &Entry) -> bool {
 
 fn fault(entry: &Entry) -> Option<String> {
     let code = entry.code.as_str();
-    let Some(near_miss) = &entry.near_miss else {
-        let constant = format!("Code::{}", code.to_ascii_uppercase().replace('-', "_"));
-        let test = entry.tested_in.as_ref().and_then(|test| std::fs::read_to_string(repository(test)).ok());
-        return (!test.is_some_and(|test| test.contains(code) || test.contains(&constant)))
-            .then(|| "has no near miss and no test".into());
-    };
+    let near_miss = entry.near_miss.as_ref()?;
     let (hit, miss) = (run(&entry.sample), run(near_miss));
     let fires = |outcome: &Outcome| outcome.codes().iter().any(|found| found == code);
     if !fires(&hit) {
@@ -67,6 +62,23 @@ fn every_code_fires_in_its_sample_and_not_in_its_near_miss() {
         catalogue.entries().iter().filter_map(|entry| Some(format!("{} {}", entry.code, fault(entry)?)));
     let faults: Vec<_> = faults.collect();
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// Their samples need a server, so the tests of admission, of the reconciler and on a real cluster make them fire.
+#[test]
+fn only_the_codes_of_a_server_lack_a_near_miss() {
+    let catalogue = Catalogue::load();
+    let without = catalogue.entries().iter().filter(|entry| entry.near_miss.is_none());
+    assert_eq!(
+        without.map(|entry| entry.code).collect::<Vec<_>>(),
+        [
+            Code::BACKUP_NAMESPACE_NOT_ALLOWED,
+            Code::REQUEST_ALREADY_STARTED,
+            Code::PLAN_CHANGED,
+            Code::UNREADABLE_CLUSTER,
+            Code::INVALID_ACCEPTANCE,
+        ]
+    );
 }
 
 #[test]
