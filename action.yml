@@ -25,6 +25,10 @@ inputs:
   comment:
     description: Whether to comment on the pull request. The plan is in the job's summary either way.
     default: "true"
+  archive:
+    description: The URL of an archive from `make dist` for the runner's system. Without it, podplan is taken from PATH or compiled.
+  sha256:
+    description: The sum that the archive must have, from `SHA256SUMS`.
   token:
     description: A token that may write comments.
     default: ${{ github.token }}
@@ -40,6 +44,14 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Download podplan
+      if: inputs.archive
+      shell: bash
+      env:
+        INPUT_ARCHIVE: ${{ inputs.archive }}
+        INPUT_SHA256: ${{ inputs.sha256 }}
+      run: '"$GITHUB_ACTION_PATH/action/install.sh" download'
+
     - name: Look for podplan
       id: find
       shell: bash

@@ -1,11 +1,11 @@
 # Tools: those on PATH where suitable, else pinned ones that scripts/tools.sh installs.
 
 export PODPLAN_TOOLS ?= $(CURDIR)/.tools
-TOOL_FOLDERS := rust binaryen wasm-bindgen cargo-fuzz node etcd kube-apiserver kubectl helm kustomize actionlint shellcheck jq curl go time kubeconform
+TOOL_FOLDERS := rust binaryen cargo-fuzz node etcd kube-apiserver kubectl helm kustomize actionlint shellcheck jq curl go time kubeconform crane
 TOOL_PATH := $(subst /bin: ,/bin:,$(foreach folder,$(TOOL_FOLDERS),$(PODPLAN_TOOLS)/$(folder)/bin:))
 export PATH := $(if $(KUBEBUILDER_ASSETS),$(KUBEBUILDER_ASSETS):)$(TOOL_PATH)$(PATH)
 
-TOOL_GROUPS := $(addprefix tools-,rust wasm fuzz node cluster pipelines go browser firefox comparison)
+TOOL_GROUPS := $(addprefix tools-,rust wasm fuzz node cluster helm crane pipelines go browser firefox comparison)
 .PHONY: $(TOOL_GROUPS)
 $(TOOL_GROUPS):
 	@scripts/tools.sh $(@:tools-%=%)

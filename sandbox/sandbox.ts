@@ -21,6 +21,8 @@ export interface SandboxOptions extends ControlPlaneOptions {
 export interface RunOptions extends ProcessOptions {
   /** The administrator's by default; see `serviceAccountKubeconfig`. */
   kubeconfig?: string;
+  /** The words that start podplan, if not the built one. */
+  program?: readonly [string, ...string[]];
 }
 
 export interface AuditEvent {
@@ -149,7 +151,8 @@ export class Sandbox {
   }
 
   startPodplan(args: readonly string[], options?: RunOptions): Process {
-    return this.spawn(PODPLAN_BIN, args, options);
+    const [program, ...leading] = options?.program ?? [PODPLAN_BIN];
+    return this.spawn(program, [...leading, ...args], options);
   }
 
   /** Kills the API server and starts it again on the same port and data. */

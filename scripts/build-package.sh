@@ -4,13 +4,18 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 profile=wasm
-# Values move 16 bytes at a time, and the data, which follows the stack, gets addresses of three bytes.
-smaller=(-C target-feature=+simd128 -C link-arg=-zstack-size=786432 "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=")
-[ "${1:-}" = --dev ] && profile=dev smaller=()
+[ "${1:-}" != --dev ] || profile=dev
+
+# With SIMD, values move 16 bytes at a time. After a smaller stack, the data gets addresses of three bytes.
+flags=(-Ctarget-feature=+simd128 -Clink-arg=-zstack-size=786432)
+[ "$profile" = wasm ] || flags=()
+# Panic messages name their files, which must not name the builder's folders.
+flags+=("--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=")
 
 # Cargo skips link-time optimisation for a crate that is also a Rust library, so the type is given here.
-cargo rustc --lib --crate-type cdylib --target wasm32-unknown-unknown --profile "$profile" \
-  --locked --no-default-features --features wasm -- "${smaller[@]}"
+CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f'; echo "${flags[*]}") \
+  cargo rustc --lib --crate-type cdylib --target wasm32-unknown-unknown --profile "$profile" \
+  --locked --no-default-features --features wasm
 compiled=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${profile/dev/debug}/podplan.wasm
 
 stage=$(mktemp -d)
@@ -18,9 +23,7 @@ trap 'rm -rf "$stage"' EXIT
 
 # The web target gives the ES module; the Node target gives CommonJS, and types that are free of the
 # web loader's `any` and of the DOM.
-for target in web nodejs; do
-  wasm-bindgen --target "$target" --out-dir "$stage/$target" "$compiled"
-done
+cargo run --locked --package podplan-bindgen --example bindgen -- "$compiled" "$stage"
 cmp "$stage"/{web,nodejs}/podplan_bg.wasm
 
 wasm=$stage/web/podplan_bg.wasm

@@ -19,6 +19,7 @@ GO=1.26.3
 CARGO_FUZZ=0.13.2
 GNU_TIME=1.10
 KUBECONFORM=0.7.0
+CRANE=0.21.6
 
 fail() {
   echo "podplan: $*" >&2
@@ -57,12 +58,6 @@ need_rust() {
 
 need_wasm() {
   at_least "$BINARYEN" wasm-opt --version || from_conda binaryen "binaryen=$BINARYEN"
-
-  # The command must be of exactly the crate's version, which conda-forge does not carry.
-  local version
-  version=$(sed -n 's/^wasm-bindgen = .*"=\([0-9.]*\)".*/\1/p' Cargo.toml)
-  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] ||
-    cargo install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --debug --force --root "$tools/wasm-bindgen"
 }
 
 need_fuzz() {
@@ -83,6 +78,10 @@ need_cluster() {
 
 need_helm() {
   at_least 3.12 helm version --short || from_conda helm "kubernetes-helm=$HELM"
+}
+
+need_crane() {
+  command -v crane >/dev/null || from_conda crane "crane=$CRANE"
 }
 
 need_jq() {

@@ -28,5 +28,5 @@ export default defineConfig({
   // Relative addresses let the page be served from any sub-path.
   base: "./",
   plugins: [contentSecurityPolicy],
-  build: { assetsInlineLimit: 0, modulePreload: false, chunkSizeWarningLimit: 700 },
+  build: { assetsInlineLimit: 0, modulePreload: false, chunkSizeWarningLimit: 700, license: { fileName: "JAVASCRIPT-LICENSES.md" } },
 });

@@ -1,5 +1,5 @@
 image:
-  # No image is published: build one from deploy/Dockerfile and name it here.
+  # No image is published: push the one from `make dist` to your registry, and name it here.
   repository: podplan
   # The chart's appVersion if empty.
   tag: ""

@@ -1,7 +1,10 @@
 // The steps of the GitHub Action and of the GitLab job, run against a loopback forge.
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { parse } from "yaml";
@@ -112,20 +115,42 @@ test("the action annotates plain files, sums up, and keeps each named check apar
   ]);
 });
 
+const withoutPodplan = process.env.PATH.split(":").filter((folder) => !existsSync(join(folder, "podplan")));
+
 test("the action installs podplan from its own source if the runner has none", async (t) => {
   const bin = mkdtempSync(join(repository.home, "bin-"));
   // Compiling is the install tests' to check.
   const cargo = `#!/bin/bash\n[ "$1 $3 $4" = "install --path ." ] && [ -f Cargo.lock ] && mkdir -p "$6/bin" && ln -s "$PODPLAN" "$6/bin"\n`;
   writeFileSync(join(bin, "cargo"), cargo.replace("$PODPLAN", PODPLAN_BIN), { mode: 0o755 });
   repository.branch(replicas(4));
-  const others = process.env.PATH.split(":").filter((folder) => !execFileSync("sh", ["-c", 'ls "$0/podplan" 2>/dev/null || true', folder]).length);
-  const { status, log, summary, context } = await onGitHub(await startForge(t), {}, { PATH: [bin, ...others].join(":") });
+  const { status, log, summary, context } = await onGitHub(await startForge(t), {}, { PATH: [bin, ...withoutPodplan].join(":") });
   assert.equal(status, 0, log);
   assert.match(context.steps.find.outputs.key, /^podplan-Linux-X64-[0-9a-f]{40}$/);
   assert.match(summary, /^\+ shop-pg-3 /m);
 });
 
-test("actionlint passes the workflow and the action, and shellcheck their scripts", () => {
+test("the action takes podplan from an archive instead, unless that is missing or has another sum", async (t) => {
+  cpSync(PODPLAN_BIN, join(repository.home, "podplan-release/podplan"));
+  const archive = execFileSync("tar", ["-czf", "-", "podplan-release"], { cwd: repository.home, maxBuffer: Infinity });
+  const server = createServer(({ url }, response) => (url === "/podplan.tar.gz" ? response.end(archive) : response.writeHead(404).end()));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const [forge, sum] = [await startForge(t), createHash("sha256").update(archive).digest("hex")];
+  const job = (name, sha256) => onGitHub(forge, { archive: `http://127.0.0.1:${server.address().port}/${name}`, sha256 }, { PATH: withoutPodplan.join(":") });
+
+  repository.branch(replicas(4));
+  for (const sha256 of ["", sum, ` ${sum.toUpperCase()}\n`]) {
+    const { status, log, summary, context } = await job("podplan.tar.gz", sha256);
+    assert.deepEqual([status, context.steps.find.outputs.key], [0, undefined], log);
+    assert.match(summary, /^\+ shop-pg-3 /m);
+  }
+  for (const [name, sha256, cause] of [["podplan.tar.gz", "0".repeat(64), `SHA-256 is ${sum}`], ["gone.tar.gz", "", "404"]]) {
+    const { status, log, summary } = await job(name, sha256);
+    assert.ok(status !== 0 && log.includes(cause) && summary === "", log);
+  }
+});
+
+test("actionlint passes the workflows and the action, and shellcheck their scripts", () => {
   const cwd = mkdtempSync(join(repository.home, "lint-"));
   mkdirSync(join(cwd, ".github/workflows"), { recursive: true });
   execFileSync("git", ["init", "-q"], { cwd });
@@ -135,6 +160,7 @@ test("actionlint passes the workflow and the action, and shellcheck their script
   const inputs = Object.fromEntries(Object.keys(action.inputs).map((name) => [name, { type: "string" }]));
   const job = (steps) => ({ "runs-on": "ubuntu-latest", steps });
   const workflows = {
+    release: read(ROOT, ".github/workflows/release.yml"),
     example: workflow,
     local: workflow.replace("OWNER/podplan@COMMIT", "./"),
     steps: JSON.stringify({ on: { workflow_call: { inputs } }, jobs: { action: job(action.runs.steps), gitlab: job([{ run: gitlab.script.join("\n") }]) } }),

@@ -3,12 +3,12 @@
 use std::io::{IsTerminal, stderr};
 
 use podplan::render::printable;
-use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::field::MakeExt;
 use tracing_subscriber::fmt::format::debug_fn;
 
 use crate::output::without_commands;
+use crate::signals;
 
 /// The logging flags.
 #[derive(Clone, Debug, clap::Args)]
@@ -51,7 +51,7 @@ impl Logs {
 
 /// Starts listening for SIGTERM and SIGINT at once; the future ends at the first of them.
 pub fn termination() -> std::io::Result<impl Future<Output = ()> + Send> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (signals::terminate()?, signals::ctrl_c()?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

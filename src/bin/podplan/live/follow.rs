@@ -100,8 +100,8 @@ pub async fn follow(
 
 /// A shell line that runs a command on a request, in the same cluster and by the same program name.
 pub fn command(command: &str, request: &str, connection: &Connection, namespace: &str) -> String {
-    let is_plugin =
-        std::env::args_os().next().is_some_and(|program| Path::new(&program).ends_with("kubectl-podplan"));
+    let started_as = std::env::args_os().next().unwrap_or_default();
+    let is_plugin = Path::new(&started_as).file_stem().is_some_and(|name| name == "kubectl-podplan");
     let program = if is_plugin { "kubectl podplan" } else { "podplan" };
     format!("{program} {command} {}", arguments(request, connection, namespace))
 }

@@ -3,14 +3,14 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use crate::signals::{CtrlC, ctrl_c};
 
 /// What shells report for a command that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 /// How long a call may hold up a command that is ending.
 const PARTING_CALL: Duration = Duration::from_secs(3);
 
-pub struct Interrupt(Signal);
+pub struct Interrupt(CtrlC);
 
 /// As an error, this means that nothing was written.
 #[derive(Debug, thiserror::Error)]
@@ -26,7 +26,7 @@ impl From<Interrupted> for ExitCode {
 impl Interrupt {
     /// From now on Ctrl-C only ends what runs under [`Self::guard`].
     pub fn catch() -> std::io::Result<Self> {
-        signal(SignalKind::interrupt()).map(Self)
+        ctrl_c().map(Self)
     }
 
     /// Drops `work` at Ctrl-C, and does not start it after one.
