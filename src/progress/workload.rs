@@ -5,8 +5,7 @@ use std::sync::Arc;
 use base64::Engine;
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
-use ruzstd::decoding::StreamingDecoder;
-use ruzstd::io::Read;
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use serde_json::Value;
 
 use crate::api::object::{condition, is_being_deleted, items, label, later, name, text, time};
@@ -104,15 +103,15 @@ pub(crate) fn pod_names(revisions: &Value) -> Result<IndexSet<String>, &'static 
     let Some(packed) = revisions.get("zstd") else { return keys(revisions) };
     let frame =
         base64::engine::general_purpose::STANDARD.decode(text(packed)).map_err(|_| "is not base64")?;
-    let decoder = StreamingDecoder::new(frame.as_slice()).map_err(|_| "is not a zstd frame")?;
-    let mut json = Vec::new();
-    decoder
-        .take(MOST_REVISION_BYTES as u64 + 1)
-        .read_to_end(&mut json)
+    let (mut decoder, mut rest) = (FrameDecoder::new(), frame.as_slice());
+    decoder.init(&mut rest).map_err(|_| "is not a zstd frame")?;
+    let is_whole = decoder
+        .decode_blocks(&mut rest, BlockDecodingStrategy::UptoBytes(MOST_REVISION_BYTES + 1))
         .map_err(|_| "is a damaged zstd frame")?;
-    if json.len() > MOST_REVISION_BYTES {
-        return Err("unpacks to more than the limit of 16 MiB");
-    }
+    let json = decoder
+        .collect()
+        .filter(|json| is_whole && json.len() <= MOST_REVISION_BYTES)
+        .ok_or("unpacks to more than the limit of 16 MiB")?;
     // Parsed, 16 MiB of nested values would take forty times that, and a map of names has none.
     if json.iter().filter(|byte| b"[{".contains(byte)).count() > usize::from(json.contains(&b'{')) {
         return Err("is not a map of pod names");

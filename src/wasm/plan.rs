@@ -13,6 +13,18 @@ pub fn plan(
     write(&crate::plan(&input, &options))
 }
 
+/// Says how each component stands, the worst first: what the next scale-in would remove, how many failures
+/// its quorum survives, whether it is wedged or a scale would hang, and whether deletion would take Backups.
+#[wasm_bindgen(unchecked_return_type = "Audit")]
+pub fn audit(
+    #[wasm_bindgen(unchecked_param_type = "Input")] input: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Omit<PlanOptions, \"each\" | \"delete\" | \"podMap\">")]
+    options: &JsValue,
+) -> JsValue {
+    let (input, options) = read_arguments(input, options);
+    write(&crate::audit(&input, &options))
+}
+
 /// Plans what differs between two whole sets of manifests, the worst first, and counts the other Clusters.
 #[wasm_bindgen(unchecked_return_type = "Report")]
 pub fn diff(

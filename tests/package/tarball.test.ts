@@ -28,7 +28,7 @@ export const release: string | undefined = planned?.release.name;
 export const effect: podplan.FieldEffect | undefined = planned?.changed[0]?.effect;
 export const played: podplan.Plan[] = podplan.simulate("", { release: "main", delete: ["shop"] }).plans;
 podplan.suggest("", { replicas: 2, release: "0.9" });
-export const spare: number | undefined = (JSON.parse("{}") as podplan.Audit).components[0]?.quorum?.survives;
+export const spare: number | undefined = podplan.audit("", { voters: ["db"] }).components[0]?.quorum?.survives;
 podplan.convert("", { release: "1.0" });
 export const code: podplan.Code | undefined = report.diagnostics[0]?.code;
 export const losesLeader = report.diagnostics.some(({ code }) => code === "deletes-leader");
@@ -74,6 +74,11 @@ test("the package holds one .wasm, the licence, and no dependencies", () => {
 test("the .wasm is at most 650 KB gzip", () => {
   const { length } = gzipSync(readFileSync(join(installed, "pkg/wasm/podplan_bg.wasm")));
   assert.ok(length <= 650_000, `${length} bytes`);
+});
+
+test("the .wasm names no folder of the machine that built it", () => {
+  const wasm = readFileSync(join(installed, "pkg/wasm/podplan_bg.wasm"));
+  assert.deepEqual([ROOT, "/registry/src/"].filter((folder) => wasm.includes(folder)), []);
 });
 
 test("the package and the crate have one version", () => {
