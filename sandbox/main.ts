@@ -1,8 +1,12 @@
-/** `make sandbox`: a real API server, the controller and the stand-in, until Ctrl-C. */
-import { join } from "node:path";
+/**
+ * `make sandbox`: a real API server, the controller and the stand-in, until Ctrl-C. With `WEBHOOK_FLAGS`
+ * set, even to nothing, also the webhook.
+ */
+import { dirname, join } from "node:path";
 import { tool } from "./control-plane.ts";
-import { ROOT, Sandbox, startController, waitFor } from "./index.ts";
+import { CONTROLLER_USER, PODPLAN_BIN, ROOT, Sandbox, startController, waitFor } from "./index.ts";
 import { StandIn } from "./stand-in/index.ts";
+import { Webhook } from "./webhook.ts";
 
 function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
@@ -28,9 +32,16 @@ await waitFor("the example Cluster", async () => {
   return status?.["phase"] === "Running";
 });
 
-// make may have installed kubectl in a folder that another terminal's PATH lacks.
+const webhookFlags = process.env["WEBHOOK_FLAGS"]?.split(/\s+/).filter(Boolean);
+if (webhookFlags) {
+  const flags = ["--log-format=text", `--operator=${CONTROLLER_USER}`, ...webhookFlags];
+  const webhook = await Webhook.start(sandbox, flags, { onOutput: (text) => show("webhook", text) });
+  await webhook.register(sandbox);
+}
+
+// make may have put podplan and kubectl in folders that another terminal's PATH lacks.
 const { stdout: kubectlPath } = await sandbox.spawn("sh", ["-c", 'command -v "$0"', tool("kubectl")]).exited;
-const kubectl = shellWord(kubectlPath.trim());
+const path = [shellWord(dirname(PODPLAN_BIN)), '"$PATH"', shellWord(dirname(kubectlPath.trim()))].join(":");
 
 console.log(`
 The sandbox is ready, with the Cluster "shop" and its three pods.
@@ -42,9 +53,10 @@ The sandbox is ready, with the Cluster "shop" and its three pods.
 In another terminal, try:
 
   export KUBECONFIG=${shellWord(sandbox.kubeconfig)}
-  ${kubectl} create -f ${shellWord(join(ROOT, "sandbox/example/scale-out.yaml"))}
-  ${kubectl} wait ops/add-two --for=jsonpath={.status.phase}=Succeed --timeout=5m
-  ${kubectl} get ops,pods,pvc
+  export PATH=${path}
+  kubectl create -f ${shellWord(join(ROOT, "sandbox/example/scale-out.yaml"))}
+  kubectl wait ops/add-two --for=jsonpath={.status.phase}=Succeed --timeout=5m
+  kubectl get ops,pods,pvc
 
 Ctrl-C stops everything and removes its files.
 `);
