@@ -10,9 +10,22 @@ export interface RequestDetail {
   report: Report;
 }
 
-/** `<podplan-plan>`, which importing this module defines. It loads the planner itself. */
+/**
+ * `<podplan-plan>`, which importing this module defines. It loads the planner itself. Every property
+ * but `report` is also an attribute. Each change by hand sends `podplan-request`, which bubbles.
+ *
+ * It follows the `color-scheme` of the page. To theme it, set `--podplan-NAME` on it or an ancestor:
+ * - backgrounds and shadows: `surface`, `canvas`, `raised`, `hover`, `shade`
+ * - text and borders: `text`, `muted`, `faint`, `line`, `line-strong`
+ * - what the user has chosen: `accent`, `accent-soft`, `on-accent`
+ * - what comes, is a hazard, and goes: `good`, `warning`, `error`, and each with `-soft`
+ * - fonts: `sans`, `mono`
+ */
 export class PodplanPlan extends HTMLElement {
-  /** The present state, with or without a change, in any form that `plan` takes. */
+  /**
+   * The present state, with or without a change, in any form that `plan` takes. New manifests of the
+   * same Cluster keep what the user has scaled.
+   */
   manifests: Input | undefined;
   /** The change, in place of one among the manifests. Setting it drops what the user has scaled. */
   get change(): string;

@@ -23,11 +23,17 @@ webhook:
   # Users whose writes are never reviewed: KubeBlocks' manager. This chart's controller is added.
   operators:
     - system:serviceaccount:kb-system:kubeblocks
-  # With Ignore, changes go through unreviewed while the webhook is down.
+  # While the webhook is down, Ignore lets changes through unreviewed. Fail blocks scaling requests and edits
+  # of a Cluster's spec, and with `enforce: all` other requests and deletions too. From Kubernetes 1.28,
+  # operators, cancels and writes that leave the spec alone go through even then.
   failurePolicy: Ignore
   timeoutSeconds: 5
+  # Which namespaces are reviewed. Empty is all of them.
   namespaceSelector: {}
-  # With neither `certManager.enabled` nor `secretName`, Helm makes a self-signed certificate.
+  # With neither `certManager.enabled` nor `secretName`, Helm makes a self-signed certificate. It is valid for
+  # ten years and kept across upgrades; to renew it, delete its Secret and upgrade. Tools that only render the
+  # chart, such as Argo CD, would make a new one each time, so give them one of the other two.
+  # The webhook takes up a renewed certificate without a restart.
   tls:
     certManager:
       enabled: false
@@ -36,6 +42,7 @@ webhook:
     # A kubernetes.io/tls Secret of yours for <release>-webhook.<namespace>.svc, and its CA as PEM.
     secretName: ""
     caBundle: ""
+  # Both programs cache what they watch, so raise the limit for very large installations.
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 512Mi}

@@ -2,6 +2,9 @@
  * A STAND-IN for KubeBlocks' workload and restore controllers and for the kubelet. It is not
  * KubeBlocks and runs no database: it only makes the objects and statuses that a scaling request is
  * judged by. It is no part of the podplan binary or the npm package.
+ *
+ * It does not bind claims, run lifecycle actions, stop Clusters or collect garbage. It takes the names
+ * of pods, claims and shards from podplan's planner, so only `tests/peer` shows that they are right.
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError, type Client, type Watch, ignoring } from "../client.ts";

@@ -1,4 +1,8 @@
 //! The review of an OpsRequest.
+//!
+//! What time may put right only warns, even under `--deny warnings`: a Cluster or definition that may
+//! come in the same apply, a phase that `preConditionDeadlineSeconds` waits for, a Backup that a waiting
+//! request needs, and a refusal that holds now or after the requests ahead, but not both.
 
 use serde_json::Value;
 

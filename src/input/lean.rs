@@ -2,6 +2,9 @@
 //!
 //! Clusters and requests stay whole, since commands write them back. The bulky kinds keep the fields that a
 //! snapshot keeps, with their values as they are.
+//!
+//! That leaves about 250 keys and values for a Cluster with three Pods. What is not held is still
+//! checked, so a syntax error or a repeated key is reported wherever it stands.
 
 use std::sync::LazyLock;
 

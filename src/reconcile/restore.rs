@@ -1,4 +1,7 @@
 //! Scale-out from a Backup: one Restore for each new pod, and the new counts only once all are done.
+//!
+//! The Backup has to be in the Cluster's namespace or a permitted one, since nothing later checks that the
+//! requester may read its data. An edit of the counts meanwhile fails the request.
 
 use std::sync::Arc;
 

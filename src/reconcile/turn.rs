@@ -1,4 +1,8 @@
 //! A request's turn in its Cluster's queue.
+//!
+//! The queue is KubeBlocks' own annotation, shared with requests of other types. Requests start one at a
+//! time in the order in which they joined; `force` skips the queue unless `enqueueOnForce` is set. When
+//! the first entry fails, all that were waiting behind it are cancelled.
 
 use super::pass::{Pass, Target};
 use super::status::{Condition, StatusEdit};

@@ -1,4 +1,7 @@
 //! Which release a Kubernetes cluster has, from what can be read there.
+//!
+//! The operator's Deployment tells best: its image tag, or else its chart's version. Without the right to
+//! list Deployments, the fields of the Cluster CRD tell, but not every patch release from the next.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,6 @@
 //! One row for each release that behaves differently from the one before it.
+//!
+//! `make generate` writes docs/reference/release-rules.md from the comments and the rows.
 
 use super::Release;
 
@@ -79,7 +81,7 @@ pub(crate) struct Rules {
     pub switches_over_in_rollouts: bool,
     /// Whether a rollout's `replicas` or `partition` is all the pods that it updates, and not a batch.
     pub partitions_rollouts: bool,
-    /// Whether a percentage there is rounded up.
+    /// Whether a percentage in a rollout's `replicas` or `partition` is rounded up.
     pub rounds_partition_up: bool,
     /// Whether an instance template's `schedulingPolicy` is merged into the component's, instead of replacing it.
     pub merges_scheduling: bool,
@@ -105,8 +107,11 @@ pub(crate) enum OnlineRule {
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum LimitRule {
+    /// There are none.
     None,
+    /// Those that its definition declares.
     Declared,
+    /// Those, or else 1 to 16,384.
     DeclaredOrDefault,
 }
 

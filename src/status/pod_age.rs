@@ -1,5 +1,9 @@
 //! The progress of a request in KubeBlocks 0.7, which knows no pod names in advance. A pod counts as
 //! the request's work if it is no older than the request's start.
+//!
+//! A request is processed once the Cluster has left `Updating` (`Stopping`, for a Stop) and every pod has
+//! the latest revision. It then fails when a component has been unhealthy for 30 seconds, and succeeds
+//! when none is and the counts are equal.
 
 use jiff::Timestamp;
 use serde_json::Value;

@@ -1,4 +1,7 @@
 //! What a diff says besides its plans: of the texts, of Clusters that stay behind, and of other objects.
+//!
+//! A mark against pruning counts only for the tool that manages the Cluster. Argo CD's `Delete=false` and
+//! Helm's `keep` do not stop Argo CD from pruning.
 
 use indexmap::IndexMap;
 use serde_json::Value;

@@ -1,6 +1,8 @@
 //! The state machine under crashes, stale reads, conflicts, lost replies and concurrent edits.
 //!
 //! `PODPLAN_SCHEDULES` sets how many seeds are tried. `PODPLAN_SEED` replays one and prints it.
+//!
+//! To replay one: `PODPLAN_SEED=n cargo test --test reconcile every_promise -- --nocapture`.
 
 mod controller;
 mod defects;

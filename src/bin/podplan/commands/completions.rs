@@ -9,8 +9,16 @@ use podplan::{Code, Severity};
 
 use crate::output;
 
+const EXAMPLES: &str = "\
+Add the line for your shell to its start-up file:
+  source <(podplan completions bash)
+  source <(podplan completions zsh)                               after compinit
+  podplan completions fish | source
+  podplan completions powershell | Out-String | Invoke-Expression
+  eval (podplan completions elvish | slurp)";
+
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  source <(podplan completions bash)")]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The shell
     shell: Shell,

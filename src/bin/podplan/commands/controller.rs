@@ -81,7 +81,7 @@ struct Election {
     /// Act only while holding a Lease, so that several replicas can run
     #[arg(long)]
     leader_elect: bool,
-    /// The Lease's name
+    /// The Lease's name; controllers for different namespaces need different ones
     #[arg(long, value_name = "NAME", default_value = "podplan", requires = "leader_elect")]
     leader_elect_id: String,
     /// The Lease's namespace [default: the pod's or the context's]

@@ -26,7 +26,7 @@ pub struct Args {
     /// Which changes may be denied
     #[arg(long, value_name = "CHANGES", value_enum, default_value_t)]
     enforce: Enforce,
-    /// A user whose writes always pass; may be repeated
+    /// A user whose writes always pass; may be repeated, and replaces the default
     #[arg(long, value_name = "USER", default_value = "system:serviceaccount:kb-system:kubeblocks")]
     operator: Vec<String>,
     #[command(flatten)]

@@ -1,4 +1,8 @@
 //! From an entry to the spec that KubeBlocks writes.
+//!
+//! `replicaChanges` is the whole change of its side. Without it, the change is the sum of the listed
+//! template changes, new templates and named pods. A named pod shrinks its template unless `instances`
+//! lists that template, and a bare count shrinks only the default group. Templates stay at size 0.
 
 use std::borrow::Cow;
 use std::sync::Arc;
