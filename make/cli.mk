@@ -13,6 +13,6 @@ bench-cli: $(BIN) $(NODE_MODULES) | tools-cluster
 bench-limits: $(BIN) $(NODE_MODULES)
 	$(NODE) benches/cli/limits.ts
 
-# Rewrites docs/codes.md, the report's schema, and the output that the docs show below commands.
+# Rewrites the generated pages, the report's schema, and the output that the docs show below commands.
 generate: | tools-rust
 	PODPLAN_GENERATE=1 $(CARGO_TEST) --test cli generated

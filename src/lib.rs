@@ -1,6 +1,14 @@
 //! Which pods and disks a KubeBlocks scale creates and deletes, and whether it will finish.
 //!
-//! Every function here is pure: objects and the time go in, an answer comes out.
+//! Every function here is pure: objects and the time go in, an answer comes out. A refusal or malformed
+//! text is such an answer, not an `Err`. Start from [`Input`], and then [`plan()`], [`diff`], [`suggest`],
+//! [`audit`], [`validate()`] or [`simulate()`]. Answers serialise to the JSON that the command prints.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` (default) | The binary, with its async runtime and Kubernetes client |
+//! | `schema` | `schemars::JsonSchema` for the report |
+//! | `wasm` | The JavaScript bindings |
 
 // In layers: a module imports only from those above it.
 pub mod diagnostic;
@@ -49,5 +57,5 @@ pub use status::status;
 pub use validate::schema::validate;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/rust.md")]
+#[doc = include_str!("../docs/guides/embed.md")]
 mod manual {}

@@ -10,6 +10,7 @@ mod diffs;
 mod files;
 mod formats;
 mod generated;
+mod links;
 mod released;
 mod run;
 mod saved_forms;

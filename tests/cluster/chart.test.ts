@@ -81,7 +81,8 @@ test("every shape of the chart passes a strict server-side dry run and the restr
   };
   for (const values of [
     {},
-    ...parse(example("deploy.md", "yaml")),
+    ...parse(example("guides/guard-a-cluster.md", "yaml")),
+    ...parse(example("guides/run-the-controller.md", "yaml")),
     {
       controller: { ...FENCED, ...scheduling },
       webhook: { tls: supplied, ...scheduling },

@@ -173,11 +173,13 @@ describe("a running controller", { concurrency: true }, () => {
   });
 
   test("has the flags and metrics that its manual lists, and takes its examples", async () => {
-    const manual = readFileSync(join(ROOT, "docs/controller.md"), "utf8");
+    const page = (name) => readFileSync(join(ROOT, "docs", name), "utf8");
+    const manual = page("guides/run-the-controller.md");
     const found = (text, pattern) => new Set([...text.matchAll(pattern)].map(([, name]) => name));
     const { stdout: help } = await world.sandbox.podplan(["controller", "--help"]);
-    const flags = /^## Flags(.+?)^## /ms.exec(manual)[1];
-    assert.deepEqual(found(flags, /`(--[a-z-]+)`/g), found(help, /^ +(?:-n, )?(--[a-z-]+)/gm));
+    const flags = /^## controller(.+?)^## /ms.exec(page("reference/commands.md"))[1];
+    const flag = /^ +(?:-n, )?(--[a-z-]+)/gm;
+    assert.deepEqual(found(flags, flag), found(help, flag));
 
     const shop = await world.scenario("manual");
     const examples = [...found(manual, /^podplan controller (.+)/gm)];
@@ -185,7 +187,7 @@ describe("a running controller", { concurrency: true }, () => {
     for (const example of examples) {
       const controller = await controllerOf(shop, ...example.split(" "));
       const served = await (await fetch(`${controller.url}/metrics`)).text();
-      for (const name of found(served, /^# TYPE (\w+)/gm)) assert.ok(manual.includes(name), name);
+      for (const name of found(served, /^# TYPE (\w+)/gm)) assert.ok(page("reference/metrics.md").includes(name), name);
       assert.equal((await controller.process.stop()).status, 0);
     }
   });

@@ -30,26 +30,7 @@ test("the printed commands scale the example, and Ctrl-C leaves nothing", async 
   assert.equal(existsSync(folder), false);
 });
 
-test("the manual's commands scale the example out and back", async (t) => {
-  const sandbox = new Process(process.execPath, ["--import", "tsx", "sandbox/main.ts"], { cwd: ROOT });
-  t.after(() => sandbox.stop());
-  await sandbox.waitForOutput(/Ctrl-C stops/);
-  const [, commands] = /```sh\n(podplan .+?)```/s.exec(readFileSync(join(ROOT, "docs/sandbox.md"), "utf8"));
-  const script = [
-    /export KUBECONFIG=\S+/.exec(sandbox.stdout)[0],
-    'podplan() { "$0" "$@"; }',
-    // Without a terminal there is nobody to ask.
-    commands.replace("podplan apply -f", "podplan apply --yes -f"),
-    "kubectl get opsrequests --no-headers",
-  ];
-  const args = ["-eo", "pipefail", "-c", script.join("\n"), PODPLAN_BIN];
-  const { status, stdout, stderr } = await new Process("bash", args, { cwd: ROOT }).exited;
-  assert.equal(status, 0, stderr);
-  assert.match(stdout, /add-two +HorizontalScaling +shop +Succeed +2\/2/);
-  assert.match(stdout, /shop-scale-in +HorizontalScaling +shop +Succeed +2\/2/);
-});
-
-test("the README's suggestion is applied through a proxy", async (t) => {
+test("the guide's suggestion is applied through a proxy", async (t) => {
   const sandbox = new Process(process.execPath, ["--import", "tsx", "sandbox/main.ts"], { cwd: ROOT });
   t.after(() => sandbox.stop());
   await sandbox.waitForOutput(/Ctrl-C stops/);
@@ -58,7 +39,7 @@ test("the README's suggestion is applied through a proxy", async (t) => {
     /export KUBECONFIG=\S+/.exec(sandbox.stdout)[0],
     'podplan() { "$0" "$@"; }',
     `kubectl config set-cluster sandbox --proxy-url=http://me:secret@${proxy.address}`,
-    /^podplan suggest .*\| podplan apply .*/m.exec(readFileSync(join(ROOT, "README.md"), "utf8"))[0],
+    /podplan suggest .*\| podplan apply .*/.exec(readFileSync(join(ROOT, "docs/guides/scale-safely.md"), "utf8"))[0],
   ];
   const args = ["-eo", "pipefail", "-c", script.join("\n"), PODPLAN_BIN];
   const { status, stdout, stderr } = await new Process("bash", args).exited;
@@ -67,8 +48,9 @@ test("the README's suggestion is applied through a proxy", async (t) => {
   assert.ok(proxy.tunnels >= 2);
 });
 
-test("the manual's example of the harness runs to its end", async () => {
-  const [, example] = /```ts\n(.+?)```/s.exec(readFileSync(join(ROOT, "docs/sandbox.md"), "utf8"));
+test("the harness's own example runs to its end", async () => {
+  const comment = readFileSync(join(ROOT, "sandbox/index.ts"), "utf8").replace(/^ \* ?/gm, "");
+  const [, example] = /```ts\n(.+?)```/s.exec(comment);
   const args = ["--import", "tsx", "--input-type=module", "-e", example.replaceAll("../../", "./")];
   const { status, stderr } = await new Process(process.execPath, args, { cwd: ROOT }).exited;
   assert.equal(status, 0, stderr);

@@ -1,11 +1,10 @@
 // The live commands on changes other than counts. The tests write the statuses that KubeBlocks would.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { parse } from "yaml";
 import { waitFor } from "../../sandbox/index.ts";
 import { component, object, shrink, startWorld } from "./controller-scenario.ts";
 import { faultyProxy } from "./live-proxies.ts";
-import { cluster, example, installOperator, request, save, userWith } from "./live-support.ts";
+import { USER_RULES, cluster, installOperator, request, save, userWith } from "./live-support.ts";
 
 const OF_SHOP = { "app.kubernetes.io/instance": "shop" };
 const db = { componentName: "db" };
@@ -72,7 +71,7 @@ before(async () => {
     await client.create({ apiVersion: "v1", kind: "PersistentVolume", metadata: { name }, spec: volume });
     await prod.patch("PersistentVolumeClaim", `data-shop-db-${ordinal}`, { spec: { volumeName: name } });
   }
-  documented = { kubeconfig: await userWith(sandbox, "documented", parse(example("live.md", "yaml")).rules) };
+  documented = { kubeconfig: await userWith(sandbox, "documented", USER_RULES) };
 });
 after(() => world.stop());
 
@@ -115,7 +114,7 @@ test("a class that cannot expand refuses growth, and one that may not be read is
   t.after(() => allow(true));
   const edit = await prod.get("Cluster", "shop");
   edit.spec.componentSpecs[0].volumeClaimTemplates[0].spec.resources.requests.storage = "30Gi";
-  const rules = parse(example("live.md", "yaml")).rules.filter(
+  const rules = USER_RULES.filter(
     ({ resources: [first] }) => !["storageclasses", "persistentvolumes", "backups"].includes(first),
   );
   const narrow = { kubeconfig: await userWith(sandbox, "narrow", rules) };

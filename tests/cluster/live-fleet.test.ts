@@ -2,13 +2,11 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { after, before, test } from "node:test";
-import { parse } from "yaml";
 import { component, object, startWorld } from "./controller-scenario.ts";
 import { faultyProxy } from "./live-proxies.ts";
-import { example, installOperator, onTerminal, userWith } from "./live-support.ts";
+import { USER_RULES, installOperator, onTerminal, userWith } from "./live-support.ts";
 
 const INSTANCE = "app.kubernetes.io/instance";
-const DOCUMENTED = parse(example("live.md", "yaml")).rules;
 let world, sandbox;
 
 before(async () => {
@@ -44,7 +42,7 @@ async function json(args, options) {
 }
 
 test("audit -A has a row for each component, the worst first, with the documented rights", async () => {
-  const kubeconfig = await userWith(sandbox, "auditor", DOCUMENTED);
+  const kubeconfig = await userWith(sandbox, "auditor", USER_RULES);
   const { status, diagnostics, components } = await json(["audit", "-A", "--voters", "db"], { kubeconfig });
   assert.deepEqual([status, diagnostics], [0, []]);
   const rows = components.map((row) => [row.namespace, row.quorum.survives, ...row.diagnostics.map(({ code }) => code)]);
@@ -69,7 +67,7 @@ test("audit -n reads one namespace, and --deny decides the exit status", async (
 });
 
 test("the documented export gives the same answers as --live", async () => {
-  const kinds = example("audit.md", "sh", 2).replaceAll("\\\n", "").match(/json (\S+)/)[1];
+  const kinds = (await sandbox.podplan(["audit", "--help"])).stdout.replace(/\\\n */g, "").match(/json (\S+)/)[1];
   const served = await sandbox.kubectl(["api-resources"]);
   const installed = kinds.split(",").filter((kind) => served.includes(kind.split(".")[0]));
   const input = await sandbox.kubectl(["get", "-A", "-o", "json", installed.join(",")]);
@@ -95,7 +93,7 @@ test("-A needs --live, and the right to list everywhere", async () => {
   for (const args of [["audit", "-A"], ["audit", "--live", "-A", "-n", "calm"], ["status", "--live", "-A", "--watch"]]) {
     assert.equal((await sandbox.podplan(args)).status, 2);
   }
-  const rules = DOCUMENTED.filter(({ resources }) => !resources.includes("backups"));
+  const rules = USER_RULES.filter(({ resources }) => !resources.includes("backups"));
   const { diagnostics, components } = await json(["audit", "-A"], { kubeconfig: await userWith(sandbox, "blind", rules) });
   assert.match(diagnostics[0].message, /you may not list backups\S* in all namespaces/);
   assert.equal(components.find(({ namespace }) => namespace === "wiped").deletion.takesBackups, true);

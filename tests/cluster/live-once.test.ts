@@ -1,15 +1,13 @@
 // `apply` and `cancel` write once, and only on the plan that they showed. Most tests play the controller.
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
-import { parse } from "yaml";
 import { controllerKubeconfig, ignoring, startController, waitFor } from "../../sandbox/index.ts";
 import { component, grow, shrink, startWorld } from "./controller-scenario.ts";
 import { faultyProxy } from "./live-proxies.ts";
-import { example, installOperator, onTerminal, request, save, userWith } from "./live-support.ts";
+import { USER_RULES, installOperator, onTerminal, request, save, userWith } from "./live-support.ts";
 
 const SEED = Number(process.env.PODPLAN_SEED ?? 1);
 const LEASE = { apiVersion: "coordination.k8s.io/v1", kind: "Lease" };
-const DOCUMENTED = parse(example("live.md", "yaml")).rules;
 const generated = () => ({ ...request("", shrink(1)), metadata: { generateName: "drop-" } });
 let world, sandbox, documented;
 
@@ -17,7 +15,7 @@ before(async () => {
   world = await startWorld({ audit: false });
   ({ sandbox } = world);
   await installOperator(sandbox, "main");
-  documented = await userWith(sandbox, "documented", DOCUMENTED);
+  documented = await userWith(sandbox, "documented", USER_RULES);
 });
 after(() => world.stop());
 
@@ -26,7 +24,7 @@ const applying = ({ namespace }, object, ...flags) => {
 };
 const applyingNow = (shop, object, ...flags) => applying(shop, object, "--yes", "--no-wait", ...flags);
 const without = (resource) =>
-  DOCUMENTED.map((rule) => ({ ...rule, resources: rule.resources.map((name) => name.replace(resource, "none")) }));
+  USER_RULES.map((rule) => ({ ...rule, resources: rule.resources.map((name) => name.replace(resource, "none")) }));
 
 async function clear(shop) {
   for (const kind of ["OpsRequest", LEASE]) {
@@ -294,7 +292,7 @@ test("a denied hazard that could not be judged stops apply and cancel", async ()
     assert.match(stderr, /`deletes-leader`.*could not be judged, so nothing was written/);
   };
   const blind = await userWith(sandbox, "no-pods", without(/^(pods|instancesets)$/));
-  const queueless = DOCUMENTED.map((rule) =>
+  const queueless = USER_RULES.map((rule) =>
     rule.resources.includes("opsrequests") ? { ...rule, verbs: ["get", "create"] } : rule,
   );
   await stops(applyingNow(shop, generated()), blind);

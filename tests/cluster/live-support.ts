@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "yaml";
 import { PODPLAN_BIN, ROOT, waitFor } from "../../sandbox/index.ts";
 import { object } from "./objects.ts";
 
@@ -25,6 +26,9 @@ export function example(page, language, number = 1) {
     .split(`\`\`\`${language}\n`)[number]
     .split("```")[0];
 }
+
+/** The rights that the manual gives a user of the live commands. */
+export const USER_RULES = parse(readFileSync(join(ROOT, "deploy/user-rbac.yaml"), "utf8")).rules;
 
 /** A kubeconfig for a new service account with these rules, in every namespace. */
 export async function userWith(sandbox, name, rules) {

@@ -5,7 +5,7 @@ import { after, before, describe, test } from "node:test";
 import { parse } from "yaml";
 import { PODPLAN_BIN, Sandbox, kubeBlocksCrds } from "../../sandbox/index.ts";
 import { component, grow, object, shrink, startWorld } from "./controller-scenario.ts";
-import { LEGACY, cluster, example, manifests, request, save, userWith } from "./live-support.ts";
+import { USER_RULES, LEGACY, cluster, example, manifests, request, save, userWith } from "./live-support.ts";
 import { Webhook, reviewOf } from "./webhook-support.ts";
 
 const SECRET = "hunter2";
@@ -169,9 +169,9 @@ describe("against KubeBlocks 1.x", () => {
   });
 
   test("the manual's commands work with the manual's rights, and leave nothing unchecked", async () => {
-    const kubeconfig = await userWith(sandbox, "documented", parse(example("live.md", "yaml")).rules);
+    const kubeconfig = await userWith(sandbox, "documented", USER_RULES);
     const file = save(sandbox, dropPrimary);
-    for (const line of example("live.md", "sh").trim().split("\n")) {
+    for (const line of example("reference/live-clusters.md", "sh").trim().split("\n")) {
       const args = line.replace("request.yaml", file).split(" ").slice(1);
       const { status, stdout, stderr } = await sandbox.podplan(args, { kubeconfig });
       assert.equal(status, 0, `${line}: ${stderr}`);

@@ -197,8 +197,13 @@ describe("with --deny warnings", () => {
     const denied = await preview(namespace, request("drop", shrink(1)));
     assert.equal(denied.status, 1);
     assert.match(denied.stderr, /deletes-volumes: [^]*podplan.io\/accept-hazards: deletes-volumes/);
-    const accepted = await preview(namespace, parse(example("webhook.md", "yaml")));
-    assert.deepEqual([accepted.status, accepted.stderr], [0, example("webhook.md", "text")]);
+    const accepted = await preview(namespace, parse(example("reference/formats.md", "yaml")));
+    const warnings = [
+      "Warning: unchecked: not checked: the quorum of `db` (its definition declares no voters; the annotation `podplan.io/voters` can)\n",
+      "Warning: unchecked: help: Supply what is named. The command reads the objects itself with `--live`.\n",
+      "Warning: plan: db: 3 -> 2 replicas; deletes shop-db-2\n",
+    ];
+    assert.deepEqual([accepted.status, accepted.stderr], [0, warnings.join("")]);
   });
 
   test("edits, requests and deletions that are no scale only warn", async () => {

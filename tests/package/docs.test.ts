@@ -9,8 +9,8 @@ const page = (name) => readFileSync(join(ROOT, "docs", name), "utf8");
 const cwd = await projectWithTarball({});
 cpSync(join(ROOT, "examples"), join(cwd, "examples"), { recursive: true });
 
-test("each example of the JavaScript page prints what the page shows", async () => {
-  const text = page("javascript.md");
+test("each example of the guide to embedding prints what the guide shows", async () => {
+  const text = page("guides/embed.md");
   const examples = [...text.matchAll(/```js\n([^]*?)```\n\n```text\n([^]*?)```/g)];
   assert.equal(examples.length, text.match(/```js\n/g).length);
   for (const [, code, output] of examples) {
@@ -20,16 +20,8 @@ test("each example of the JavaScript page prints what the page shows", async () 
   }
 });
 
-test("the README's script names the pod that goes", async () => {
-  const [, code] = /```js\n([^]*?)```/.exec(page("../README.md"));
-  writeFileSync(join(cwd, "readme.mjs"), code);
-  cpSync(join(ROOT, "examples/manifests/lose-primary/1-state.yaml"), join(cwd, "cluster.yaml"));
-  cpSync(join(ROOT, "examples/manifests/lose-primary/2-change.yaml"), join(cwd, "request.yaml"));
-  assert.match(await run("node", ["readme.mjs"], { cwd, env: { FORCE_COLOR: "0" } }), /^true [^]*'billing-pg-2'/);
-});
-
 test("the JavaScript page lists exactly the package's functions", () => {
-  const listed = [...page("javascript.md").matchAll(/^\| `(\w+)\(/gm)].map((match) => match[1]);
+  const listed = [...page("reference/javascript.md").matchAll(/^\| `(\w+)\(/gm)].map((match) => match[1]);
   const exported = Object.keys(podplan).filter((name) => !/^(default$|init|__)/.test(name));
   assert.deepEqual(listed.sort(), exported.sort());
 });

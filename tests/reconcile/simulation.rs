@@ -261,13 +261,13 @@ fn the_most_replicas_and_shards_take_few_steps_and_more_are_refused() {
 
 #[test]
 fn the_manual_shows_the_steps_that_its_example_takes() {
-    let manual = std::fs::read_to_string(support::repository("docs/simulation.md")).unwrap();
+    let manual = std::fs::read_to_string(support::repository("examples/manifests/README.md")).unwrap();
     let folder = support::repository("examples/manifests/scale-out");
     let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "yaml"));
     paths.sort();
     let texts: Vec<String> = paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
-    assert!(manual.contains("podplan simulate -f examples/manifests/scale-out --cancel-at 7"));
+    assert!(manual.contains("podplan simulate -f scale-out --cancel-at 7"));
     let options = serde_json::from_value(json!({"cancelAt": 7})).unwrap();
     for step in simulate(&Input::from_text(texts.join("\n---\n")), &options).timeline {
         let start = format!("{:>4} {:>5}s  {}", step.step, step.time, step.cluster_phase);

@@ -1,11 +1,9 @@
-//! `podplan validate` and `podplan status`, and the examples in their pages.
+//! `podplan validate` and `podplan status`.
 
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
-
-use crate::support;
 
 /// The exit status, standard output and standard error.
 fn podplan(folder: &Path, arguments: &str) -> (i32, String, String) {
@@ -73,24 +71,45 @@ fn status_text_cannot_steer_the_terminal() {
     assert!(status == 0 && printed.contains("component a\\u{1b}[2J\\nb"), "{printed}");
 }
 
-/// A `yaml` block that opens with `# NAME` is a file, and a `console` block a command with its output.
 #[test]
-fn the_examples_in_the_docs_print_what_they_show() {
-    for page in ["validation", "status"] {
-        let text = std::fs::read_to_string(support::repository(&format!("docs/{page}.md"))).unwrap();
-        let folder = tempfile::tempdir().unwrap();
-        let mut commands = 0;
-        for block in text.split("```").skip(1).step_by(2) {
-            if let Some((name, contents)) =
-                block.strip_prefix("yaml\n# ").and_then(|rest| rest.split_once('\n'))
-            {
-                std::fs::write(folder.path().join(name), format!("# {name}\n{contents}")).unwrap();
-            } else if let Some(rest) = block.strip_prefix("console\n$ podplan ") {
-                let (arguments, shown) = rest.split_once('\n').unwrap();
-                assert_eq!(podplan(folder.path(), arguments).1, shown, "{page}: {arguments}");
-                commands += 1;
-            }
-        }
-        assert!(commands > 0);
-    }
+fn status_shows_a_stale_phase_and_the_progress_of_each_pod() {
+    let objects = "\
+apiVersion: apps.kubeblocks.io/v1
+kind: Cluster
+metadata: {name: shop}
+spec:
+  componentSpecs: [{name: mysql, replicas: 2}, {name: proxy, replicas: 1}]
+status:
+  phase: Updating
+  components: {mysql: {phase: Updating}, proxy: {phase: Failed}}
+---
+apiVersion: operations.kubeblocks.io/v1alpha1
+kind: OpsRequest
+metadata: {name: shrink}
+spec:
+  clusterName: shop
+  type: HorizontalScaling
+  horizontalScaling: [{componentName: mysql, scaleIn: {replicaChanges: 2}}]
+status:
+  phase: Running
+  lastConfiguration: {components: {mysql: {replicas: 4}}}
+---
+apiVersion: workloads.kubeblocks.io/v1
+kind: InstanceSet
+metadata: {name: shop-mysql}
+status:
+  currentRevisions: {shop-mysql-0: a, shop-mysql-1: a, shop-mysql-2: a}
+";
+    let shown = "\
+Cluster shop: Abnormal (stored as Updating)
+  component mysql  Updating
+  component proxy  Failed
+  Ready            False     ComponentsNotReady (failed: proxy)
+
+Request shrink (HorizontalScaling of shop): Running, 1/2
+  mysql: Updating
+    Pod/shop-mysql-2  Pending  Waiting to delete Pod/shop-mysql-2 in component mysql
+    Pod/shop-mysql-3  Succeed  Deleted Pod/shop-mysql-3 in component mysql
+";
+    assert_eq!(on_text(objects, "status").1, shown);
 }
