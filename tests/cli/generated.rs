@@ -108,8 +108,8 @@ fn function_row(text: &str, comment: &str) -> Option<String> {
     let name = attribute.split_once("js_name = ").and_then(|(_, rest)| rest.split([',', ')']).next());
     let parameters = rest.split_once(") ->")?.0.split("#[wasm_bindgen(").skip(1).map(|parameter| {
         let mark = if parameter.starts_with("unchecked_optional") { "?" } else { "" };
-        let kind = between(parameter, "\"", "\"").unwrap().replace('|', "\\|");
-        format!("{}{mark}: {kind}", between(parameter, ")] ", ":").unwrap())
+        let kind = between(parameter, "\"", "\")]").unwrap().replace("\\\"", "\"").replace('|', "\\|");
+        format!("{}{mark}: {kind}", between(parameter, ")]", ":").unwrap().trim())
     });
     let parameters = parameters.collect::<Vec<_>>().join(", ");
     let answer = between(attribute, "unchecked_return_type = \"", "\"").unwrap_or("string");

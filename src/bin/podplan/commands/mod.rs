@@ -29,6 +29,7 @@ pub enum Command {
     ///
     /// Of --deny and --allow, a named code beats `warnings`, and otherwise --allow wins. An error
     /// cannot be allowed. The text is for people and may change: scripts should read `-o json`.
+    /// NO_COLOR=1 turns colour off, and CLICOLOR_FORCE=1 turns it on in a pipe.
     #[command(verbatim_doc_comment)]
     Plan(plan::Args),
     /// Plan what differs between two whole sets of manifests, or since a Git commit
