@@ -19,8 +19,9 @@ ELEMENT := pkg/element.js
 PAGE := www/dist/index.html
 NODE_MODULES := node_modules/.installed-lock.json
 
-# Commands for recipes. Tests and lints use the release profile so that dependencies compile once.
-CARGO_TEST := cargo test --release --locked
+# Commands for recipes. Without its default features the crate is the library alone, which compiles soonest.
+LIBRARY_ONLY := --locked --no-default-features
+CARGO_TEST := cargo test --no-fail-fast
 NODE := node --import tsx
 NODE_TEST := $(NODE) --test --test-reporter=spec --test-concurrency=1
 
@@ -32,33 +33,48 @@ TEST_TARGETS := lint test-rust
 BENCH_TARGETS := bench-planner
 -include $(sort $(wildcard make/*.mk))
 
-.PHONY: build run test test-rust lint lint-rust lint-typescript bench bench-planner
+.PHONY: build run first-plan check test test-rust test-library test-command lint lint-rust lint-typescript bench bench-planner
 
 build: $(BIN) $(PACKAGE) $(ELEMENT) $(PAGE)
 
 $(BIN): $(LIBRARY_SOURCES) $(shell find src/bin) | tools-rust
+	@echo "Building the command, $@."
 	cargo build --release --locked
 	@touch $@
 
-# A refused request, which exits with 1, is still a plan to show.
-run: build $(NODE_MODULES)
-	@$(BIN) plan $(addprefix -f ,$(EXAMPLE)) || [ $$? = 1 ]
+run: first-plan $(PAGE) $(NODE_MODULES)
+	@echo "The page is ready. For the podplan command, run: make build"
 	@node_modules/.bin/vite preview www --host 127.0.0.1 --port $(PORT) --clearScreen false
+
+first-plan: | tools-rust
+	@echo "Building the planner, to print the plan of $(EXAMPLE)."
+	@cargo run --quiet $(LIBRARY_ONLY) --example plan -- \
+	  $(foreach path,$(EXAMPLE),$(or $(sort $(wildcard $(addprefix $(path)/*.,yaml yml json))),$(path)))
+
+check: lint test-library
 
 test: $(TEST_TARGETS)
 
-test-rust: | tools-rust
-	$(CARGO_TEST) --no-fail-fast
+test-rust: test-library test-command
+
+test-library: | tools-rust
+	$(CARGO_TEST) $(LIBRARY_ONLY)
+
+# On the build that every other suite runs.
+test-command: $(BIN)
+	$(CARGO_TEST) --release --locked --bins --test cli
 
 lint: lint-rust lint-typescript
 
 lint-rust: | tools-rust
-	cargo fmt --check
+	cargo fmt --all --check
 	rustfmt --check --edition 2024 fuzz/targets/*.rs
-	cargo clippy --release --locked --all-targets -- -D warnings
-	cargo clippy --profile wasm --locked --target wasm32-unknown-unknown --no-default-features --features wasm -- -D warnings
+	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --package podplan-bindgen --all-targets -- -D warnings
+	cargo clippy $(LIBRARY_ONLY) --target wasm32-unknown-unknown --features wasm -- -D warnings
 
-lint-typescript: $(PACKAGE) $(NODE_MODULES)
+# The types come from the package. `make check` takes them as they were last built, which saves minutes.
+lint-typescript: $(if $(and $(filter check,$(MAKECMDGOALS)),$(wildcard $(PACKAGE))),,$(PACKAGE)) $(NODE_MODULES)
 	node_modules/.bin/oxlint --deny-warnings
 	node_modules/.bin/tsc
 

@@ -4,8 +4,9 @@
 
 package: $(PACKAGE) $(ELEMENT)
 
-$(PACKAGE): $(LIBRARY_SOURCES) scripts/build-package.sh | tools-wasm
-	scripts/build-package.sh
+$(PACKAGE): $(LIBRARY_SOURCES) scripts/build-package.sh $(wildcard scripts/bindgen/*) | tools-wasm
+	@echo "Building the planner as WebAssembly, for the page and the npm package."
+	scripts/build-package.sh $(PACKAGE_FLAGS)
 
 # When npm has installed the modules itself, as for a git URL, they are not installed over again under it.
 ELEMENT_MODULES := $(if $(and $(npm_lifecycle_event),$(wildcard node_modules/.bin/vite)),,$(NODE_MODULES))

@@ -7,6 +7,7 @@ PAGE_SOURCES := www/index.html www/vite.config.ts $(shell find www/src www/publi
 page: $(PAGE)
 
 $(PAGE): $(PAGE_SOURCES) $(PACKAGE) $(NODE_MODULES)
+	@echo "Building the page."
 	node_modules/.bin/vite build www --logLevel warn
 
 page-dev: $(PACKAGE) $(NODE_MODULES)

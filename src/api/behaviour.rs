@@ -91,7 +91,7 @@ fn digest(spec: &Value) -> u64 {
                     feed(value, hasher);
                 }
             }
-            leaf => leaf.hash(hasher),
+            leaf => leaf.to_string().hash(hasher),
         }
     }
     let mut hasher = DefaultHasher::new();

@@ -56,19 +56,23 @@ impl Quantity {
 
     /// For people: the canonical form if that is short, or else one decimal place, as in `2.2Gi`.
     pub fn rounded(self) -> String {
-        let exact = self.to_string();
+        let (exact, size) = (self.to_string(), self.nanos.saturating_abs());
         // Kubernetes writes 2.2Gi in thousandths, and nothing but bytes comes in such numbers.
-        let is_binary = self.is_binary || (self.nanos % NANO != 0 && self.nanos.abs() >= NANO << 20);
+        let is_binary = self.is_binary || (self.nanos % NANO != 0 && size >= NANO << 20);
         let (base, suffixes) =
             if is_binary { (1024, &BINARY_SUFFIXES[..]) } else { (1000, &DECIMAL_SUFFIXES[4..]) };
-        let (mut amount, mut suffix) = (self.nanos as f64 / NANO as f64, "");
+        let (mut unit, mut suffix) = (NANO, "");
         for larger in suffixes {
-            if amount.abs() >= f64::from(base) {
-                (amount, suffix) = (amount / f64::from(base), larger);
+            if size / unit >= base {
+                (unit, suffix) = (unit * base, larger);
             }
         }
         let is_short = exact.bytes().filter(u8::is_ascii_digit).count() <= 4;
-        if is_short || amount.abs() < 0.1 { exact } else { format!("{amount:.1}{suffix}") }
+        if is_short || size < unit / 10 {
+            return exact;
+        }
+        let (sign, tenths) = (if self.is_negative() { "-" } else { "" }, (size / (unit / 20) + 1) / 2);
+        format!("{sign}{}.{}{suffix}", tenths / 10, tenths % 10)
     }
 
     /// Whether it is nothing.

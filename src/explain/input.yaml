@@ -64,7 +64,7 @@
 - code: nothing-to-plan
   summary: The input holds no change.
   details: |
-    A change is a HorizontalScaling request without a `status.phase`, a second Cluster of the same name, or a
+    A change is a request without a `status.phase`, a second Cluster of the same name, a `--delete`, or a
     running request with `cancel: true`. A request with a phase counts as present state; remove its `status` to
     plan it anew.
   sample: {component: {}}

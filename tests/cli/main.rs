@@ -17,3 +17,4 @@ mod saved_forms;
 mod situations;
 mod suggest;
 mod terminal;
+mod validate;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { cpSync, existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { PODPLAN_BIN, ROOT, asText, folderWith, pods, run, scaleIn } from "../package/support.ts";
@@ -16,10 +16,10 @@ async function commitWorkTree() {
 }
 
 /** A target folder that starts with the checkout's compiled dependencies, and leaves its own alone. */
-async function warmTarget(...profiles) {
-  const folder = folderWith({});
-  const built = profiles.map((profile) => join(dirname(dirname(PODPLAN_BIN)), profile));
-  await run("cp", ["-Rp", ...built.filter((path) => existsSync(path)), folder]);
+async function warmTarget(profile) {
+  const [folder, built] = [folderWith({}), join(dirname(dirname(PODPLAN_BIN)), profile)];
+  const filter = (path) => basename(path) !== "incremental";
+  if (existsSync(built)) cpSync(built, join(folder, profile), { recursive: true, preserveTimestamps: true, filter });
   return folder;
 }
 
@@ -39,7 +39,8 @@ test("npm installs from a git URL a package that plans, with its element", async
     "package.json": '{"private": true}',
     "use.mjs": `import "podplan/element"; import { plan } from "podplan"; console.log(JSON.stringify(plan(${JSON.stringify(scaleIn)})));`,
   });
-  const env = { CARGO_TARGET_DIR: await warmTarget("wasm", "wasm32-unknown-unknown"), MAKEFLAGS: undefined };
+  // Unoptimised, as above: the other suites test what the optimisers make of it.
+  const env = { CARGO_TARGET_DIR: await warmTarget("debug"), MAKEFLAGS: "PACKAGE_FLAGS=--dev", CARGO_INCREMENTAL: "0" };
   await run("npm", ["install", "--prefer-offline", `git+${url}`], { cwd, env });
   assert.deepEqual(pods(JSON.parse(await run("node", ["use.mjs"], { cwd })), "delete"), ["shop-mysql-2"]);
 });

@@ -34,7 +34,7 @@ async function makeRun(t, ...settings) {
 
 test("make run prints an example's plan and serves the page on loopback", async (t) => {
   const { printed, page } = await makeRun(t);
-  assert.match(printed, /- billing-pg-2/);
+  assert.match(printed, /^Building the planner[^]*- billing-pg-2[^]*The page is ready/m);
   assert.match(await page.title(), /podplan/);
 });
 

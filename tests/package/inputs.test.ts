@@ -193,6 +193,8 @@ test("exceptions in a caller's values use up neither stack nor memory", () => {
 test("quantities are rounded for people, and other text is left alone", () => {
   const written = ["2362232012800m", "-2362232012800m", "1500m", "50Gi", "0", "many"].map(podplan.formatQuantity);
   assert.deepEqual(written, ["2.2Gi", "-2.2Gi", "1500m", "50Gi", "0", "many"]);
+  const edges = ["10291Ki", "10292Ki", "1048575Ki", "12345", "12345678n", "-123456789n", "9223372036854775807"].map(podplan.formatQuantity);
+  assert.deepEqual(edges, ["10.0Mi", "10.1Mi", "1024.0Mi", "12.3k", "12345678n", "-0.1", "9.2E"]);
 });
 
 test("a remembered file gives the same answers, whatever changes around it or in it", () => {

@@ -6,8 +6,6 @@ mod support;
 
 mod cluster_phase;
 mod clusters;
-#[cfg(feature = "cli")]
-mod commands;
 mod derived;
 mod legacy_clusters;
 mod malformed;
