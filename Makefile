@@ -21,7 +21,8 @@ NODE_MODULES := node_modules/.installed-lock.json
 
 # Commands for recipes. Without its default features the crate is the library alone, which compiles soonest.
 LIBRARY_ONLY := --locked --no-default-features
-CARGO_TEST := cargo test --no-fail-fast
+# Tests use the release profile, and so share the build of the command.
+CARGO_TEST := cargo test --release --locked
 NODE := node --import tsx
 NODE_TEST := $(NODE) --test --test-reporter=spec --test-concurrency=1
 
@@ -33,7 +34,7 @@ TEST_TARGETS := lint test-rust
 BENCH_TARGETS := bench-planner
 -include $(sort $(wildcard make/*.mk))
 
-.PHONY: build run first-plan check test test-rust test-library test-command lint lint-rust lint-typescript bench bench-planner
+.PHONY: build run first-plan check test test-rust lint lint-rust lint-typescript bench bench-planner
 
 build: $(BIN) $(PACKAGE) $(ELEMENT) $(PAGE)
 
@@ -51,18 +52,13 @@ first-plan: | tools-rust
 	@cargo run --quiet $(LIBRARY_ONLY) --example plan -- \
 	  $(foreach path,$(EXAMPLE),$(or $(sort $(wildcard $(addprefix $(path)/*.,yaml yml json))),$(path)))
 
-check: lint test-library
+check: lint
+	cargo test $(LIBRARY_ONLY)
 
 test: $(TEST_TARGETS)
 
-test-rust: test-library test-command
-
-test-library: | tools-rust
-	$(CARGO_TEST) $(LIBRARY_ONLY)
-
-# On the build that every other suite runs.
-test-command: $(BIN)
-	$(CARGO_TEST) --release --locked --bins --test cli
+test-rust: | tools-rust
+	$(CARGO_TEST) --no-fail-fast
 
 lint: lint-rust lint-typescript
 

@@ -15,4 +15,4 @@ bench-limits: $(BIN) $(NODE_MODULES)
 
 # Rewrites the generated pages, the report's schema, and the output that the docs show below commands.
 generate: | tools-rust
-	PODPLAN_GENERATE=1 $(CARGO_TEST) --release --locked --test cli generated
+	PODPLAN_GENERATE=1 $(CARGO_TEST) --test cli generated

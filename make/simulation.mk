@@ -3,4 +3,4 @@ SCHEDULES ?= 1000000
 
 .PHONY: test-schedules
 test-schedules: | tools-rust
-	PODPLAN_SCHEDULES=$(SCHEDULES) $(CARGO_TEST) --release --locked --test reconcile crashes -- --nocapture
+	PODPLAN_SCHEDULES=$(SCHEDULES) $(CARGO_TEST) --test reconcile crashes -- --nocapture

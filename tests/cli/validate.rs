@@ -61,7 +61,10 @@ fn every_format_carries_the_finding_and_its_line() {
 #[test]
 fn defaults_print_as_manifests() {
     let printed = on_text(CLUSTER, "validate --defaults").1;
-    assert_eq!(crate::yaml(&printed)["spec"]["componentSpecs"][0]["replicas"], 1);
+    assert_eq!(
+        podplan::Input::from_text(printed).object(Some(0))["spec"]["componentSpecs"][0]["replicas"],
+        1
+    );
 }
 
 #[test]
