@@ -103,6 +103,7 @@ fn the_write_that_a_request_asks_for_passes_and_no_other() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn the_operators_write_and_its_rollback_pass_for_every_accepted_vector() {
     for case in support::vectors("plan").iter().filter(|case| case["expect"]["ok"] == true) {
         let mut objects = case["objects"].as_array().unwrap().clone();

@@ -8,6 +8,7 @@ use crate::world::*;
 const SCALING: &str = "HorizontalScaling";
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn every_vector_gets_the_verdict_and_the_words_of_its_plan() {
     for case in support::vectors("plan") {
         let objects = case["objects"].as_array().unwrap();

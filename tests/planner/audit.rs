@@ -232,6 +232,7 @@ fn the_worst_comes_first_and_what_is_denied_before_that() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn markdown_keeps_names_as_text_and_counts_what_it_cuts() {
     let many: String = (0..400).map(|index| fleet().replace("stuck", &format!("stuck-{index}"))).collect();
     let markdown = render::audit_markdown(&audit_with(json!({}), &[&many]));

@@ -195,6 +195,7 @@ fn a_request_that_would_wait_is_planned_with_a_note() {
 
 /// Applies each accepted vector through its own patch, then checks what must hold of any change.
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn counts_add_up_and_going_back_restores_the_pods() {
     let mut options = Options::default();
     options.pod_map = true;
@@ -308,6 +309,7 @@ fn a_renamed_component_is_called_out() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn a_long_chain_over_many_pods_stops_at_a_limit() {
     let observed: String = (0..2_100).map(|n| pod(&format!("demo-db-{n}"), "", true)).collect();
     let chain = request("scaleIn: {replicaChanges: 1}").repeat(500);

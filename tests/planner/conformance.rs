@@ -77,6 +77,7 @@ fn a_request_may_never_finish_exactly_where_kubeblocks_awaits_other_pods() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn text_and_redacted_text_give_the_same_answers_as_objects() {
     for case in vectors("plan") {
         let documents: Vec<_> =

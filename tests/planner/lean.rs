@@ -44,6 +44,7 @@ fn list(objects: &[Value]) -> Value {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn every_recording_gets_the_same_plan() {
     for (index, recording) in recordings().iter().enumerate() {
         let (input, options) = input_of(recording);
@@ -63,6 +64,7 @@ fn every_recording_gets_the_same_plan() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn every_sample_gets_the_same_answers_from_every_command() {
     for text in sample_texts().iter().flat_map(|text| [with_alias(text), text.clone()]) {
         let [full, lean] = readings(&text);
@@ -169,6 +171,7 @@ fn a_pod_in_trouble_keeps_what_tells_since_when() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn too_many_values_are_blamed_on_the_file_that_has_them() {
     let large = format!("{{\"a\": [{}1]}}", "1,".repeat(podplan::input::MAX_NODES - 10));
     let small = cluster("replicas: 3");

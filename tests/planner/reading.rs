@@ -230,6 +230,7 @@ fn a_fault_refuses_only_a_change_that_it_bears_on() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn input_past_a_limit_is_refused_by_name() {
     let bomb: String =
         (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();

@@ -128,6 +128,7 @@ fn assert_agree(recordings: &[Value], prepare: impl Fn(Input) -> Input) {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn every_recording_agrees_with_its_plan() {
     let all = recordings();
     assert!(all.len() >= 202);
@@ -135,6 +136,7 @@ fn every_recording_agrees_with_its_plan() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn a_cluster_at_rest_is_not_said_to_be_behind() {
     for recording in ["recordings/0.9.5", "recordings/1.0.2"].into_iter().flat_map(vectors) {
         let (input, options) = input_of(&recording);
@@ -145,6 +147,7 @@ fn a_cluster_at_rest_is_not_said_to_be_behind() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn a_redacted_recording_agrees_too() {
     let some: Vec<_> = ["recordings/0.9.5", "recordings/1.0.2"].into_iter().flat_map(vectors).collect();
     assert_agree(&some, |input| Input::from_text(podplan::redact(&input).text));

@@ -203,6 +203,7 @@ fn survey(input: &Input) -> Option<(String, BTreeMap<String, String>, Vec<String
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn planning_any_suggestion_reaches_its_goal_and_touches_no_other_pod() {
     let mut random = fastrand::Rng::with_seed(7);
     let (mut requests, mut edits, mut chains, mut not_found) = (0, 0, 0, Vec::new());

@@ -229,6 +229,7 @@ fn an_annotation_that_cannot_be_read_is_reported_and_left_alone() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn no_field_of_the_wrong_type_makes_a_pass_panic() {
     fn pointers(value: &Value, here: &str, all: &mut Vec<String>) {
         all.push(here.to_owned());

@@ -322,6 +322,7 @@ fn fewer_shards_than_the_shard_templates_take_are_refused() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn the_largest_scale_fits_in_an_object_and_still_lists_a_failure() {
     let mut world = World::default();
     world.model.fail_pods.push("shop-db-16383".into());

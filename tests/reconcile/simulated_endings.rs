@@ -37,6 +37,7 @@ fn says(plan: &Plan, words: &str) -> bool {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn wherever_a_scale_is_cancelled_the_outcome_has_the_pods_that_moved() {
     let texts =
         ["scale-out", "offline-pod", "mixed-templates", "lose-primary", "legacy-request"].map(example);

@@ -110,6 +110,7 @@ fn what_is_not_played_is_named() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn a_recorded_change_is_played_with_the_pods_of_its_plan_or_not_at_all() {
     let mut played = 0;
     for recording in ["recordings/0.9.5", "recordings/1.0.2"].into_iter().flat_map(support::vectors) {

@@ -89,6 +89,7 @@ fn assert_as_planned(input: &Input, id: &str) {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn every_vector_ends_as_planned() {
     for case in support::vectors("plan") {
         assert_as_planned(
@@ -99,6 +100,7 @@ fn every_vector_ends_as_planned() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn every_published_example_of_any_release_ends_as_planned() {
     let Some(examples) = support::shared("kubeblocks/examples") else { return };
     let read = |name: &Value| std::fs::read_to_string(examples.join(text(name))).unwrap();
@@ -239,6 +241,7 @@ fn a_request_under_way_is_played_to_its_end_or_rolled_back() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn the_most_replicas_and_shards_take_few_steps_and_more_are_refused() {
     let simulation = run_one(out(16_381), json!({}));
     assert_eq!(

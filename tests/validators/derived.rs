@@ -169,6 +169,7 @@ fn the_report_takes_workload_types_from_the_definition_and_refuses_an_unknown_re
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn the_report_refuses_to_list_more_than_a_million_claims() {
     let huge = cluster(
         "spec: {componentSpecs: [{name: db, replicas: 2147483647, volumeClaimTemplates: [{name: data}]}]}",

@@ -18,6 +18,7 @@ fn pointers(value: &Value, path: &str, found: &mut Vec<String>) {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn no_value_in_any_field_causes_a_panic_or_a_refusal_without_a_reason() {
     let objects: Value =
         Input::from_text(OBJECTS).documents().iter().map(|each| each.value.clone()).collect();

@@ -2,7 +2,7 @@
 //!
 //! `PODPLAN_SCHEDULES` sets how many seeds are tried. `PODPLAN_SEED` replays one and prints it.
 //!
-//! To replay one: `PODPLAN_SEED=n cargo test --test reconcile every_promise -- --nocapture`.
+//! To replay one: `PODPLAN_SEED=n cargo test --release --test reconcile every_promise -- --nocapture`.
 
 mod controller;
 mod defects;
@@ -39,6 +39,7 @@ fn run_seed(scenarios: &[Scenario], machine: Machine, seed: u64, is_traced: bool
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn a_crash_before_or_after_any_write_changes_no_outcome() {
     for scenario in scenarios::all() {
         let run = |crash: Option<Crash>| {
@@ -65,6 +66,7 @@ fn a_crash_before_or_after_any_write_changes_no_outcome() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn every_promise_holds_in_every_seeded_schedule() {
     let scenarios = scenarios::all();
     if let Some(seed) = number("PODPLAN_SEED") {
@@ -100,16 +102,19 @@ fn the_schedules_catch_a_cancel_that_writes_the_scale_out() {
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn the_schedules_catch_an_apply_that_overwrites_later_edits() {
     assert_caught(defects::trusts_its_snapshot, Promise::NoEditIsLost);
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn the_schedules_catch_leaving_the_queue_before_the_phase_is_written() {
     assert_caught(defects::leaves_the_queue_first, Promise::OneAtATime);
 }
 
 #[test]
+#[cfg_attr(debug_assertions, ignore = "slow unless optimised")]
 fn the_schedules_catch_status_writes_that_are_not_checked() {
     assert_caught(defects::writes_status_blindly, Promise::EndingsAreFinal);
 }
