@@ -35,8 +35,8 @@ jobs:
         run: node --import tsx packaging/main.ts image
       - name: Plan an example with the archive's command
         run: |
-          tar -xzf dist/*.tar.gz
-          ./podplan-*/podplan plan -f examples/manifests/lose-primary
+          mkdir unpacked && tar -xzf dist/*.tar.gz -C unpacked --strip-components=1
+          unpacked/podplan plan -f examples/manifests/lose-primary
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}

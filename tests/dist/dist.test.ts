@@ -74,7 +74,7 @@ test("the page plans an example from any static server", async (t) => {
   const page = await browser.newPage();
   await page.goto(server.resolvedUrls.local[0]);
   await page.locator("input[type=file]").first().setInputFiles(readdirSync(join(cwd, "example")).map((name) => join(cwd, "example", name)));
-  assert.match(await page.locator(".tile.fate-deleted", { hasText: "primary" }).getAttribute("aria-label"), /^billing-pg-2/);
+  assert.match(await page.locator(".tile.fate-deleted", { hasText: "primary" }).textContent(), /^billing-pg-2/);
   assert.match(read(outDir, "JAVASCRIPT-LICENSES.md"), /@codemirror\/view[^]*preact/);
 });
 

@@ -104,7 +104,11 @@ for (const [what, value] of Object.entries(UNUSABLE)) {
 
 const withReplicas = (replicas) => ({ ...cluster, spec: { componentSpecs: [{ name: "mysql", replicas }] } });
 const errors = (answer) => answer.diagnostics.map(({ code, message }) => `${code}: ${message}`).join("\n");
-const readers = functions.filter(([name]) => !["phaseSets", "formatQuantity"].includes(name));
+const readers = [
+  ...functions.filter(([name]) => !["phaseSets", "releases", "formatQuantity", "diff"].includes(name)),
+  ["diff's old side", (input, options) => podplan.diff(input, scaleIn, options)],
+  ["diff's new side", (input, options) => podplan.diff(scaleIn, input, options)],
+];
 
 const NOT_DATA = [
   [Promise.resolve(3), /a Promise; await it/],
