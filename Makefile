@@ -24,7 +24,9 @@ LIBRARY_ONLY := --locked --no-default-features
 # Tests use the release profile, and so share the build of the command.
 CARGO_TEST := cargo test --release --locked
 NODE := node --import tsx
-NODE_TEST := $(NODE) --test --test-reporter=spec --test-concurrency=1
+# Each test file has servers and folders of its own, so two can run side by side.
+FILES_AT_ONCE := 2
+NODE_TEST = $(NODE) --test --test-reporter=spec --test-concurrency=$(FILES_AT_ONCE)
 
 # Folders count too, so that removing a file is a change.
 LIBRARY_SOURCES := Cargo.toml Cargo.lock $(shell find src -path src/bin -prune -o -print)

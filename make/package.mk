@@ -24,6 +24,8 @@ TEST_TARGETS += test-package test-install
 test-package: $(BIN) $(PACKAGE) $(ELEMENT) $(NODE_MODULES) | tools-browser tools-go
 	$(NODE_TEST) tests/package/*.test.*
 
+# These share the target folder.
+test-install: FILES_AT_ONCE := 1
 test-install: build | tools-browser
 	$(NODE_TEST) tests/install/*.test.*
 

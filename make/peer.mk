@@ -5,6 +5,8 @@ TEST_TARGETS += test-peer
 BENCH_TARGETS += bench-controller
 
 .PHONY: test-peer bench-controller
+# A manager needs the machine to itself.
+test-peer: FILES_AT_ONCE := 1
 test-peer: $(BIN) $(NODE_MODULES) | tools-cluster
 	$(NODE_TEST) tests/peer/*.test.ts
 

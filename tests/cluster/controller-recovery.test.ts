@@ -155,7 +155,7 @@ describe("leader election", { concurrency: true }, () => {
     const before = leader.process.stderr.length;
     leader.process.signal("SIGCONT");
     const { status, stderr } = await leader.process.exited;
-    assert.equal(status, 1);
+    assert.equal(status, 1, stderr);
     assert.match(stderr.slice(before), /lost the lease/);
     assert.doesNotMatch(stderr.slice(before), /phase changed/);
     await standby.process.stop();
