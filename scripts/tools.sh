@@ -62,7 +62,7 @@ need_wasm() {
 
 need_fuzz() {
   at_least "$CARGO_FUZZ" cargo-fuzz --version ||
-    cargo install cargo-fuzz --version "$CARGO_FUZZ" --debug --force --root "$tools/cargo-fuzz"
+    cargo install cargo-fuzz --version "$CARGO_FUZZ" --locked --debug --force --root "$tools/cargo-fuzz"
 }
 
 need_node() {
