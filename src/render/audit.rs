@@ -13,8 +13,13 @@ use crate::plan::{Audit, ComponentAudit};
 const HEADINGS: [&str; 7] =
     ["Cluster", "Component", "Replicas", "State", "Next scale-in removes", "Quorum survives", "Deletion"];
 /// The findings whose cause no cell shows.
-const EXPLAINED: [Code; 4] =
-    [Code::WEDGED, Code::MAY_NEVER_FINISH, Code::KEEPS_UNREADY_INSTANCE, Code::CHANGE_IN_PROGRESS];
+const EXPLAINED: [Code; 5] = [
+    Code::WEDGED,
+    Code::MAY_NEVER_FINISH,
+    Code::KEEPS_UNREADY_INSTANCE,
+    Code::CHANGE_IN_PROGRESS,
+    Code::WAITS_IN_QUEUE,
+];
 /// GitHub refuses a comment of more than 65,536 characters. The table and the list get a share each.
 const LONGEST_MARKDOWN: [usize; 2] = [40_000, 15_000];
 const WIDEST_COLUMN: usize = 80;
@@ -161,7 +166,7 @@ fn deletion(row: &ComponentAudit) -> String {
     }
 }
 
-/// Every error, and the warnings that the table only hints at; with `lists_all`, every finding. What was not
+/// Every error, and the findings that the table only hints at; with `lists_all`, every finding. What was not
 /// checked is said once for all the components that it holds for.
 fn remarks(
     audit: &Audit,

@@ -164,6 +164,24 @@ fn a_request_that_cannot_end_wedges_and_one_under_way_does_not() {
 }
 
 #[test]
+fn the_requests_that_the_next_scale_waits_for_are_named() {
+    let queued = voters(3).replace(
+        "name: demo",
+        r#"name: demo, annotations: {kubeblocks.io/ops-request: '[{"name":"scale","type":"HorizontalScaling"}]'}"#,
+    );
+    let text = |documents: &[&str]| {
+        let input = Input::from_text(documents.concat());
+        render::audit_text(&podplan::audit(&input, &Options::default()), &input, Default::default())
+    };
+    let grow = request("scaleOut: {replicaChanges: 2}") + "status: {phase: Pending}\n";
+    let (supplied, missing) = (text(&[&queued, &grow]), text(&[&queued]));
+    assert!(supplied.contains("demo-db-4") && supplied.contains("would run after `scale`"), "{supplied}");
+    assert!(!supplied.contains("needs OpsRequest"), "{supplied}");
+    assert!(missing.contains("demo-db-2") && missing.contains("needs OpsRequest `scale`"), "{missing}");
+    assert!(!text(&[&voters(3)]).contains("waits-in-queue"));
+}
+
+#[test]
 fn deletion_takes_backups_only_under_wipe_out() {
     let backup = object(
         "dataprotection.kubeblocks.io/v1alpha1",

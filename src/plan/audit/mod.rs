@@ -79,7 +79,8 @@ impl Audit {
         };
         shared.check_requests(world, standing);
         shared.try_deletion(&world.on(standing, None));
-        let later = trials::after_queue(world, input, standing);
+        let ahead = trials::ahead_of_scales(&world.on(standing, None));
+        let later = (!ahead.is_empty()).then(|| ahead.carry_out(world, input, standing));
         for component in cluster.components() {
             let mut row = ComponentAudit {
                 name: component.name.clone(),
@@ -93,7 +94,7 @@ impl Audit {
                 let now = world.on(standing, None);
                 row.check_present(&now, component);
                 let next = world.on(later.as_ref().unwrap_or(standing), None).with_doubts(now.take_doubts());
-                row.try_scales(&next);
+                row.try_scales(&next, &ahead);
                 let doubts = next.take_doubts();
                 let unjudged = doubts.unjudged(policy);
                 row.diagnostics.extend(doubts.into_note(&unjudged));

@@ -5,12 +5,10 @@ use serde_json::json;
 use super::{ComponentAudit, ScaleAudit};
 use crate::api::{Component, OpsRequest};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::Input;
-use crate::plan::context::{Context, World};
+use crate::plan::context::Context;
 use crate::plan::effect::{Transition, workloads};
 use crate::plan::operations::turn::Ahead;
 use crate::plan::operations::{Stage, deletion, scaling};
-use crate::plan::standing::Standing;
 
 /// The hazards that say something of this component. Others, such as `deletes-volumes`, come with any scale-in.
 const TELLING: [Code; 5] = [
@@ -29,20 +27,22 @@ fn request(component: &str, side: &str, template: Option<&str>) -> OpsRequest {
     OpsRequest { faults: Vec::new(), ..OpsRequest::read(&json!({"spec": spec}), None) }
 }
 
-/// The Cluster as a new scale would find it, if that has to wait for other requests.
-pub(super) fn after_queue<'a>(
-    world: World,
-    input: &'a Input,
-    standing: &Standing<'a>,
-) -> Option<Standing<'a>> {
-    let ahead = Ahead::of(&world.on(standing, None), &request("", "scaleOut", None));
-    (!ahead.is_empty()).then(|| ahead.carry_out(world, input, standing))
+/// The requests that a new scale would wait for.
+pub(super) fn ahead_of_scales(context: &Context) -> Ahead {
+    Ahead::of(context, &request("", "scaleOut", None))
 }
 
 impl ComponentAudit {
-    pub(super) fn try_scales(&mut self, context: &Context) {
+    /// `context` is of the Cluster as the requests `ahead` will leave it.
+    pub(super) fn try_scales(&mut self, context: &Context, ahead: &Ahead) {
         let component = context.cluster.component(&self.name);
         let Some(component) = component.filter(|component| !component.is_stopped) else { return };
+        if !ahead.is_empty() {
+            ahead.doubt_missing(context);
+            let message = format!("the next scale is judged as it would run after {}", ahead.names());
+            let help = "Audit it again once the queue is empty.";
+            self.diagnostics.push(Diagnostic::new(Code::WAITS_IN_QUEUE, message, help));
+        }
         let shape = &component.spec.shape;
         if shape.replicas > 0 {
             // A bare count removes only pods outside any template.
