@@ -21,11 +21,16 @@ export async function startWorld(options = {}) {
     { name: "primary", updatePriority: 2, isExclusive: true },
     { name: "secondary", updatePriority: 1 },
   ];
-  await sandbox.client.create(
-    object("ComponentDefinition", { name: "mysql-8" }, { spec: { runtime, roles } }),
-  );
-  // A low threshold, so that the larger scenarios read compressed revisions.
-  const standIn = await StandIn.start(sandbox, { compressAbove: 4 });
+  let standIn;
+  try {
+    await sandbox.client.create(object("ComponentDefinition", { name: "mysql-8" }, { spec: { runtime, roles } }));
+    // A low threshold, so that the larger scenarios read compressed revisions.
+    standIn = await StandIn.start(sandbox, { compressAbove: 4 });
+  } catch (error) {
+    // Servers left running would keep the test file from ending.
+    await sandbox.stop();
+    throw error;
+  }
   return {
     sandbox,
     standIn,
