@@ -85,7 +85,7 @@ fn a_later_doubt_does_not_get_a_scale_denied() {
     let mut world = World::of(&stored).with_policy(&["unchecked"], &["deletes-volumes"]);
     let verdict = world.create(&shrink(1));
     assert_eq!(outcome(&verdict), "allowed unchecked");
-    assert!(warnings(&verdict)[0].contains("the annotation `podplan.io/voters` can"));
+    assert!(warnings(&verdict)[0].contains("use the annotation `podplan.io/voters`"));
     world.unreadable = vec![podplan::api::Kind::Pod];
     assert_eq!(outcome(&world.create(&shrink(1))), "denied unchecked");
 }

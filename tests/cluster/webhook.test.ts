@@ -199,7 +199,7 @@ describe("with --deny warnings", () => {
     assert.match(denied.stderr, /deletes-volumes: [^]*podplan.io\/accept-hazards: deletes-volumes/);
     const accepted = await preview(namespace, parse(example("reference/formats.md", "yaml")));
     const warnings = [
-      "Warning: unchecked: not checked: the quorum of `db` (its definition declares no voters; the annotation `podplan.io/voters` can)\n",
+      "Warning: unchecked: not checked: the quorum of `db` (its definition declares no voters; if its pods vote, use the annotation `podplan.io/voters`)\n",
       "Warning: unchecked: help: Supply what is named. The command reads the objects itself with `--live`.\n",
       "Warning: plan: db: 3 -> 2 replicas; deletes shop-db-2\n",
     ];

@@ -205,7 +205,7 @@ impl<'a> Subject<'a> {
             let means =
                 if context.options.is_patient { "the annotation `podplan.io/voters`" } else { "`--voters`" };
             let check = format!(
-                "the quorum of {} (its definition declares no voters; {means} can)",
+                "the quorum of {} (its definition declares no voters; if its pods vote, use {means})",
                 quoted(self.name())
             );
             context.doubt_unlikely(check, code);
