@@ -104,10 +104,13 @@ for (const [what, value] of Object.entries(UNUSABLE)) {
 
 const withReplicas = (replicas) => ({ ...cluster, spec: { componentSpecs: [{ name: "mysql", replicas }] } });
 const errors = (answer) => answer.diagnostics.map(({ code, message }) => `${code}: ${message}`).join("\n");
+const TWO_SIDED = ["diff", "renderDiffMarkdown"];
 const readers = [
-  ...functions.filter(([name]) => !["phaseSets", "releases", "formatQuantity", "diff"].includes(name)),
-  ["diff's old side", (input, options) => podplan.diff(input, scaleIn, options)],
-  ["diff's new side", (input, options) => podplan.diff(scaleIn, input, options)],
+  ...functions.filter(([name]) => !["phaseSets", "releases", "formatQuantity", ...TWO_SIDED].includes(name)),
+  ...TWO_SIDED.flatMap((name) => [
+    [`${name}'s old side`, (input, options) => podplan[name](input, scaleIn, options)],
+    [`${name}'s new side`, (input, options) => podplan[name](scaleIn, input, options)],
+  ]),
 ];
 
 const NOT_DATA = [
