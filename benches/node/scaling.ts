@@ -1,5 +1,5 @@
 import { freshInstance, rounded, timePlan } from "./measure.ts";
-import { BY_COUNT, cluster, pod, request } from "./workload.ts";
+import { BY_COUNT, cluster, clusterWithPods, request } from "./workload.ts";
 
 const times = (count: number, make: (index: number) => object) => Array.from({ length: count }, (_, index) => make(index));
 
@@ -7,7 +7,7 @@ const times = (count: number, make: (index: number) => object) => Array.from({ l
 const AXES: [string, number, number, (size: number) => object[]][] = [
   ["replicas, 80 offline", 1638, 1.5, (size) => [cluster(size, 80), request(BY_COUNT)]],
   ["documents", 500, 12, (size) => times(size / 2, (i) => [cluster(3, 0, `c${i}`), request(BY_COUNT, `r${i}`, `c${i}`)]).flat()],
-  ["pods", 1000, 12, (size) => [cluster(16_384, 0), ...times(size, pod), request(BY_COUNT)]],
+  ["pods", 1000, 12, (size) => [...clusterWithPods(size), request(BY_COUNT)]],
   ["offline names", 5000, 12, (size) => [cluster(16_384, size), request(BY_COUNT)]],
   ["chained changes", 100, 12, (size) => [cluster(16_384, 0), ...times(size, (i) => request(BY_COUNT, `r${i}`))]],
 ];

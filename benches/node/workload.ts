@@ -9,19 +9,21 @@ export const SIZES = [3, 100, 1000, 16_384];
 export function cluster(replicas: number, offline = Math.floor(replicas / 20), name = "bench"): object {
   const templates = Array.from({ length: replicas > 3 ? TEMPLATES : 0 }, (_, index) => `t${index}`);
   const prefixes = [`${name}-db`, ...templates.map((template) => `${name}-db-${template}`)];
-  const component = {
-    name: "db",
+  return clusterOf(name, {
     replicas,
     instances: templates.map((name) => ({ name, replicas: Math.floor(replicas / (TEMPLATES + 1)) })),
     offlineInstances: Array.from({ length: offline }, (_, index) => {
       return `${prefixes[index % prefixes.length]}-${20 * Math.floor(index / prefixes.length) + 1}`;
     }),
-  };
+  });
+}
+
+function clusterOf(name: string, component: object): object {
   return {
     apiVersion: "apps.kubeblocks.io/v1",
     kind: "Cluster",
     metadata: { name, namespace: "default" },
-    spec: { terminationPolicy: "Delete", componentSpecs: [component] },
+    spec: { terminationPolicy: "Delete", componentSpecs: [{ name: "db", ...component }] },
     status: { phase: "Running" },
   };
 }
@@ -38,7 +40,12 @@ export function request(scaleIn: object, name = "scale", clusterName = "bench"):
   };
 }
 
-export function pod(ordinal: number): object {
+/** A Cluster without templates, and each of its pods. */
+export function clusterWithPods(replicas: number): object[] {
+  return [clusterOf("bench", { replicas }), ...Array.from({ length: replicas }, (_, ordinal) => pod(ordinal))];
+}
+
+function pod(ordinal: number): object {
   const labels = {
     "app.kubernetes.io/managed-by": "kubeblocks",
     "app.kubernetes.io/instance": "bench",
