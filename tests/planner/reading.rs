@@ -297,6 +297,20 @@ fn written_yaml_reads_back_the_same() {
 }
 
 #[test]
+fn a_float_keeps_its_last_digit() {
+    for (text, number) in [
+        ("41e241", 41e241),
+        ("4.1000000000000003e+242", 4.1000000000000003e242),
+        ("2.638344616030823e-256", 2.638344616030823e-256),
+    ] {
+        for document in [format!("a: {text}"), format!(r#"{{"a": {text}}}"#)] {
+            assert_eq!(values(&document), [json!({"a": number})]);
+        }
+        assert_eq!(values(&to_yaml(&json!({"a": number}))), [json!({"a": number})]);
+    }
+}
+
+#[test]
 fn quantities_are_exact_and_canonical() {
     for (text, canonical) in [
         ("0.5", "500m"),
