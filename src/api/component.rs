@@ -174,7 +174,7 @@ impl Ordinals {
 }
 
 impl Resources {
-    fn read(value: &Value) -> Self {
+    pub(crate) fn read(value: &Value) -> Self {
         let mut is_unreadable = false;
         let mut read = |section: &str| {
             ["cpu", "memory"].map(|key| {

@@ -38,6 +38,12 @@ pub(crate) struct Rules {
     pub finds_shard_of_pod: bool,
     /// Whether every template that a VerticalScaling entry lists gets the resources of the last.
     pub shares_last_resources: bool,
+    /// Whether a VerticalScaling holds a template's pods to that template's resources, and not to the component's.
+    pub follows_resized_templates: bool,
+    /// Whether a VerticalScaling knows a template's `ordinals`, and so the names of its pods.
+    pub resizes_by_ordinals: bool,
+    /// Whether a VerticalScaling that requests 0 beside a limit waits for the pods to request the limit.
+    pub mistakes_zero_requests: bool,
 
     /// The limits outside which a component is left as it is.
     pub replica_limits: LimitRule,
@@ -139,6 +145,9 @@ const V0_7: Rules = Rules {
     switchover_names_candidate: true,
     finds_shard_of_pod: false,
     shares_last_resources: true,
+    follows_resized_templates: false,
+    resizes_by_ordinals: false,
+    mistakes_zero_requests: false,
     replica_limits: LimitRule::None,
     removes_workloads: false,
     sorts_shards: false,
@@ -170,6 +179,7 @@ const V0_8: Rules = Rules { since: [0, 8, 0], replica_limits: LimitRule::Declare
 const V0_9_0: Rules = Rules {
     since: [0, 9, 0],
     has_sides: true,
+    mistakes_zero_requests: true,
     removes_workloads: true,
     crashes_without_shards: true,
     backups: BackupRule { protects_by_policy: false, go_with_component: true },
@@ -198,6 +208,7 @@ const V1_0_0: Rules = Rules {
     stores_failed_scales: true,
     switchover_names_candidate: false,
     shares_last_resources: false,
+    follows_resized_templates: true,
     makes_claims_ahead: false,
     lingers_when_dropped: true,
     freezes_while_stopped: true,
@@ -223,13 +234,19 @@ const V1_0_1: Rules = Rules {
     lingers_when_dropped: false,
     ..V1_0_0
 };
-const V1_0_2: Rules =
-    Rules { since: [1, 0, 2], hangs_on_orphans: true, disowns_retained_claims: true, ..V1_0_1 };
+const V1_0_2: Rules = Rules {
+    since: [1, 0, 2],
+    hangs_on_orphans: true,
+    disowns_retained_claims: true,
+    resizes_by_ordinals: true,
+    ..V1_0_1
+};
 const V1_1: Rules = Rules {
     since: [1, 1, 0],
     rewrites_new_requests: false,
     cancels_any_type: true,
     chooses_shards: true,
+    mistakes_zero_requests: false,
     hangs_on_orphans: false,
     enforces_claim_size: false,
     partitions_rollouts: true,

@@ -5,6 +5,7 @@ import { cluster, generatedCluster } from './clusters.ts';
 import { OTHER_CORNERS, REQUEST_CORNERS } from './corners.ts';
 import { seededRecount } from './edits.ts';
 import { seededScale } from './requests.ts';
+import { FOLLOWING_CORNERS } from './following.ts';
 import { ROLLOUT_CORNERS } from './rollouts.ts';
 import { Scene } from './scene.ts';
 import { remove } from './steps.ts';
@@ -42,6 +43,7 @@ export const SERIES = {
     ...seeded('scale', 26, generatedCluster, Array(6).fill(scaleOrEdit)),
   ],
   changes: [...written('roll', ROLLOUT_CORNERS), ...seeded('mix', 48, variedCluster, [...Array(7).fill(seededChange), remove])],
+  following: written('roll', FOLLOWING_CORNERS),
 };
 
 async function play(stage, { group, cluster, steps, needsEveryField, endsWhenStuck }, onRecording) {

@@ -144,3 +144,27 @@ fn any_other_type_is_named_as_unjudged() {
         assert!(plan.ok && said(&plan, Code::UNJUDGED_CHANGE).contains("`Reconfiguring`"));
     }
 }
+
+#[test]
+fn a_request_that_follows_the_wrong_pods_says_what_it_waits_for() {
+    let wait = |release: &str, fields: &str, request: &str| {
+        let present = cluster(&format!("replicas: 2, {RESOURCES}, {DISK}, {fields}"));
+        said(&last_on(release, &[&present, request]), Code::MAY_NEVER_FINISH)
+    };
+    let resize = vertical("requests: {cpu: '3'}");
+    let ranged = "instances: [{name: big, ordinals: {discrete: [8]}}]";
+    assert!(wait("1.0.1", ranged, &resize).contains("for `demo-db-big-0`, which never comes"));
+    assert_eq!(wait("1.0.2", ranged, &resize), "");
+
+    let owning = |replicas| format!("instances: [{{name: big, replicas: {replicas}, {RESOURCES}}}]");
+    assert!(wait("1.0", &owning(2), &resize).contains("for the pods of template `big`"));
+    assert_eq!(wait("1.0", &owning(1), &resize), "");
+
+    let unreserved = vertical("requests: {cpu: '0'}, limits: {cpu: '2'}");
+    assert!(wait("1.0", "", &unreserved).contains("a request of 0"));
+    assert_eq!(wait("1.1", "", &unreserved), "");
+
+    let numbered = "ordinals: {ranges: [{start: 5, end: 9}]}";
+    assert!(wait("main", &format!("{numbered}, stop: true"), &typed("Start", "")).contains("`demo-db-0`"));
+    assert_eq!(wait("main", numbered, &typed("Stop", "")), "");
+}

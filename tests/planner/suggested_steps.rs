@@ -236,3 +236,10 @@ fn each_shard_that_would_lose_its_leader_switches_over() {
     assert_eq!(steps(&present, json!({"shards": 1})), "-zzz-0 -zzz-1");
     assert_eq!(refusal(&present, json!({"switchover": true})), Code::INVALID_GOAL);
 }
+
+#[test]
+fn a_resize_that_would_hang_as_a_request_is_an_edit() {
+    let flat = cluster("replicas: 2, flatInstanceOrdinal: true, instances: [{name: big}]");
+    assert_eq!(steps(&flat, json!({"cpu": "2", "release": "main"})), "edit");
+    assert_eq!(steps(&cluster("replicas: 2"), json!({"cpu": "2", "release": "main"})), "VerticalScaling");
+}

@@ -23,7 +23,7 @@ pub(in crate::plan) type Cause = (&'static str, Takes);
 
 /// The parts of one version of a Cluster that make up a pod, from the weakest up.
 #[derive(Clone, Copy)]
-pub(super) struct Layers<'v> {
+pub(in crate::plan) struct Layers<'v> {
     pub view: &'v Component,
     cluster: &'v Value,
     component: &'v Value,

@@ -95,6 +95,14 @@ pub(super) fn of_pod(side: Layers) -> Component {
     overridden(&overridden(side.view, side.shard_template), side.template)
 }
 
+impl Layers<'_> {
+    /// Whether a template holds the pod to other images than its component's.
+    pub fn has_own_images(self, context: &Context) -> bool {
+        let difference = || compare(context, &of_pod(self), &overridden(self.view, &Value::Null));
+        !self.template["image"].is_null() || difference().is_some_and(|(_, takes)| takes >= Takes::Image)
+    }
+}
+
 /// The component with a template's `compDef` and `serviceVersion`, which come as a pair.
 fn overridden(component: &Component, template: &Value) -> Component {
     let [definition, version] =

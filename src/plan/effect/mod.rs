@@ -17,6 +17,7 @@ mod transition;
 pub(super) mod workloads;
 
 pub(super) use self::availability::{Low, Vote, majority};
+pub(super) use self::causes::Layers;
 use self::claims::Ledger;
 pub(super) use self::engine::Engine;
 pub(super) use self::names::Names;

@@ -4,6 +4,7 @@ use crate::diagnostic::wording::quoted;
 use crate::diagnostic::{Code, Diagnostic, Remedy};
 use crate::instances::Layout;
 use crate::plan::effect::Stall;
+use crate::plan::operations::following::BLIND_SPOTS;
 
 hazard!(
     MAY_NEVER_FINISH = "may-never-finish",
@@ -12,8 +13,9 @@ hazard!(
 summary: KubeBlocks takes the change, but may never finish it.
 details: |
   The message names what it waits for: pod names that a request predicts wrongly, as with flat ordinals or a
-  component's own `ordinals`; a pod that is unready or missing; or a fault of this release. Later requests queue
-  behind a request that hangs. Where the release was only assumed, what it alone would refuse is this warning too.
+  component's own `ordinals`; resources that a template overrides; a pod that is unready or missing; or a fault of
+  this release. Later requests queue behind a request that hangs. Where the release was only assumed, what it alone
+  would refuse is this warning too.
 sample:
   component: {ordinals: {ranges: [{start: 10, end: 19}]}}
   scale: {scaleOut: {replicaChanges: 1}}
@@ -155,10 +157,7 @@ fn awaits_other_pods(subject: &Subject) -> Option<Stall> {
         let outcome = "follows other pods than the real ones, so it can report success before they are done";
         (outcome.to_owned(), Direction::In, never_go)
     };
-    let message = format!(
-        "KubeBlocks changes {} but {outcome}: its requests ignore a component's own ordinals, flat ordinals and shard templates",
-        subject.title()
-    );
+    let message = format!("KubeBlocks changes {} but {outcome}: {BLIND_SPOTS}", subject.title());
     let help = "Make the change by editing the Cluster: `podplan suggest --as patch` writes the edit.";
     Some(Stall::new(direction, message, help).of(awaited).with_remedy(Remedy::EditCluster))
 }

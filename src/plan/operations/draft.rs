@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::following::{self, Wait};
 use super::revision::{self, Asked, Version};
 use super::{Request, RequestType, Stage, turn};
 use crate::api::{Cluster, Component, component_spec_mut, items, text};
@@ -25,11 +26,13 @@ pub(super) struct Draft<'a> {
     object: Value,
     asked: Asked,
     found: Vec<Diagnostic>,
+    waits: Vec<(Part<'a>, Wait)>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(context: &'a Context<'a>, request: Request<'a>) -> Self {
-        Self { context, request, object: context.object.clone(), asked: Asked::new(), found: Vec::new() }
+        let object = context.object.clone();
+        Self { context, request, object, asked: Asked::new(), found: Vec::new(), waits: Vec::new() }
     }
 
     /// The entries of the request's own list, each with its path.
@@ -96,11 +99,19 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub fn finish(self, stage: Stage) -> Result<Accepted, Refusal> {
+    /// Says what the request waits for, once it has written its change.
+    pub fn waits(&mut self, part: Part<'a>, wait: Wait) {
+        self.waits.push((part, wait));
+    }
+
+    pub fn finish(mut self, stage: Stage) -> Result<Accepted, Refusal> {
         let view = self.request.view;
         let origin = if stage == Stage::Admitted { Origin::Rollback(view) } else { Origin::Request(view) };
         let aborts = if stage == Stage::Unsent { self.aborted() } else { Vec::new() };
         let cluster = Cluster::read(&self.object, self.context.cluster.meta.document);
+        for (part, wait) in &self.waits {
+            self.found.extend(following::stall(self.context, (&cluster, &self.object), part, *wait));
+        }
         let version = Version { cluster, object: self.object, written: None, dropped: &[] };
         let mut accepted = revision::plan(self.context, origin, version, &self.asked)?;
         accepted.diagnostics.extend(self.found);

@@ -6,6 +6,7 @@ pub(super) mod deletion;
 mod draft;
 pub(super) mod edit;
 mod feasibility;
+pub(super) mod following;
 mod other;
 mod rebuild;
 pub(super) mod request;

@@ -1,7 +1,7 @@
 //! Restart: every pod of a component is made anew.
 
 use super::draft::Draft;
-use super::{Request, RequestType, Stage};
+use super::{Request, RequestType, Stage, following};
 use crate::api::ACCEPTING_PHASES;
 use crate::plan::assess::Accepted;
 use crate::plan::context::{Context, Refusal};
@@ -21,6 +21,7 @@ fn plan(context: &Context, request: Request, stage: Stage) -> Result<Accepted, R
     for part in draft.parts()? {
         draft.needs_running(&part);
         draft.act(&part, Action::Restart);
+        draft.waits(part, following::by_count);
     }
     draft.finish(stage)
 }

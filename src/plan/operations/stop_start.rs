@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::draft::{Draft, unknown_component};
-use super::{Request, RequestType, Stage};
+use super::{Request, RequestType, Stage, following};
 use crate::api::text;
 use crate::diagnostic::Severity;
 use crate::plan::assess::Accepted;
@@ -50,6 +50,8 @@ fn plan(context: &Context, request: Request, stage: Stage, stops: bool) -> Resul
             Some(spec) if stops => spec.insert("stop".into(), true.into()),
             spec => spec.and_then(|spec| spec.shift_remove("stop")),
         };
+        // A stopped component is passed over, so this concerns only Start.
+        draft.waits(part, following::by_name);
     }
     draft.finish(stage)
 }

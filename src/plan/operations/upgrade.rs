@@ -1,6 +1,7 @@
 //! Upgrade: another engine version or definition.
 
 use super::draft::Draft;
+use super::following::{self, Followed};
 use super::{Request, RequestType, Stage, other};
 use crate::api::{ACCEPTING_PHASES, text};
 use crate::plan::assess::Accepted;
@@ -37,6 +38,14 @@ fn plan(context: &Context, request: Request, stage: Stage) -> Result<Accepted, R
                 Some(value) => spec.insert(field.into(), value.into()),
             };
         }
+        draft.waits(part, for_images);
     }
     draft.finish(stage)
+}
+
+fn for_images(followed: &Followed) -> Option<String> {
+    let (pods, what) = (&followed.workload.after.layout, "the component's images, while it pins others");
+    followed
+        .lacking(pods, what, |_, pod| pod.has_own_images(followed.context))
+        .or_else(|| following::by_count(followed))
 }

@@ -3,13 +3,15 @@
 use serde_json::Value;
 
 use super::draft::{Draft, Part, named_item};
+use super::following::{self, Followed};
 use super::{Request, RequestType, Stage};
 use crate::api::object::mapping;
-use crate::api::{ACCEPTING_PHASES, Quantity, items, text};
+use crate::api::{ACCEPTING_PHASES, Ordinals, Quantity, Resources, Shape, Template, items, text};
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::assess::Accepted;
 use crate::plan::context::{Context, Refusal};
+use crate::plan::effect::Layers;
 use crate::plan::fields::is_same;
 
 pub(super) const TYPE: RequestType = RequestType {
@@ -39,8 +41,65 @@ fn plan(context: &Context, request: Request, stage: Stage) -> Result<Accepted, R
                 .into_iter()
                 .for_each(|template| template["resources"] = resources_in(source));
         }
+        draft.waits(part, for_resources);
     }
     draft.finish(stage)
+}
+
+/// The request picks pods, and waits until each has the resources that it expects there.
+fn for_resources(followed: &Followed) -> Option<String> {
+    let (asked, every_pod) = (Resources::read(followed.entry), &followed.workload.after.layout);
+    let picked = picked_pods(followed, asked);
+    let zero_is_unset = followed.context.rules().mistakes_zero_requests;
+    let lacks = |expected: Resources, pod: Layers| {
+        let amounts = pod.amounts();
+        [0, 1].into_iter().any(|key| {
+            let request = expected.requests[key].filter(|request| !(zero_is_unset && request.is_zero()));
+            let limit = expected.limits[key];
+            request.or(limit).is_some_and(|request| request != amounts[2 * key])
+                || limit.is_some_and(|limit| limit != amounts[2 * key + 1])
+        })
+    };
+    let what = match zero_is_unset && asked.requests.iter().flatten().any(|request| request.is_zero()) {
+        true => "the resources asked for, taking a request of 0 to mean the limit",
+        false => "other resources than their template and the component give them",
+    };
+    // With none to pick, it holds every pod to what it asked for the component.
+    if picked.replicas == 0 {
+        return following::by_count(followed)
+            .or_else(|| followed.lacking(every_pod, what, |_, pod| lacks(asked, pod)));
+    }
+    followed.find(&picked).map_or_else(Some, |pods| {
+        followed.lacking(&pods, what, |template, pod| {
+            let template = picked.template(template).filter(|_| !pods.is_flat());
+            lacks(template.map_or(asked, |template| template.resources), pod)
+        })
+    })
+}
+
+/// The pods that an entry follows, with the resources that it expects in each template.
+fn picked_pods(followed: &Followed, asked: Resources) -> Shape {
+    let Followed { context, entry, component, .. } = followed;
+    let (shape, rules, listed) = (&component.spec.shape, context.rules(), items(&entry["instances"]));
+    let sets_own = !is_same("resources", &resources_in(entry), &Value::Null);
+    let pick = |(template, written): (&Template, &Value)| {
+        let place = listed.iter().position(|wanted| wanted["name"] == *template.name);
+        let resources = match (rules.follows_resized_templates, place) {
+            (true, Some(_)) => template.resources,
+            (true, None) if sets_own && written["resources"].is_null() => asked,
+            (false, Some(0)) => asked,
+            _ => return None,
+        };
+        let ordinals =
+            if rules.resizes_by_ordinals { template.ordinals.clone() } else { Ordinals::default() };
+        Some(Template { resources, ordinals, ..template.clone() })
+    };
+    let templates: Vec<_> =
+        shape.templates.iter().zip(items(followed.own().of_workload("instances"))).filter_map(pick).collect();
+    let others =
+        if sets_own && !shape.templates.is_empty() { shape.replicas - shape.template_replicas() } else { 0 };
+    let replicas = others.max(0) + templates.iter().map(|template| template.replicas).sum::<i64>();
+    Shape { replicas, templates, offline: shape.offline.clone() }
 }
 
 fn resources_in(entry: &Value) -> Value {

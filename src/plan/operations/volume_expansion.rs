@@ -1,6 +1,9 @@
 //! VolumeExpansion: larger claim templates.
 
+use serde_json::Value;
+
 use super::draft::{Draft, Part, named_item};
+use super::following::{self, Followed};
 use super::{Request, RequestType, Stage};
 use crate::api::object::field;
 use crate::api::{ClaimTemplate, Quantity, items, text};
@@ -76,8 +79,27 @@ fn plan(context: &Context, request: Request, stage: Stage) -> Result<Accepted, R
         if grows {
             draft.needs_running(&part);
         }
+        draft.waits(part, for_claims);
     }
     draft.finish(stage)
+}
+
+fn for_claims(followed: &Followed) -> Option<String> {
+    let Followed { entry, workload, .. } = followed;
+    let asked = items(&entry["volumeClaimTemplates"]);
+    let is_left_out = |wanted: &&Value| {
+        let size = Quantity::read(&wanted["storage"]);
+        !workload.after.spec.claims.iter().any(|claim| wanted["name"] == claim.name && claim.size == size)
+    };
+    match asked.iter().find(is_left_out) {
+        Some(wanted) => Some(format!(
+            "for {} to grow in {}, whose shard template has its own claim templates",
+            quoted(text(&wanted["name"])),
+            quoted(&workload.name)
+        )),
+        None if asked.is_empty() => None,
+        None => following::by_name(followed),
+    }
 }
 
 /// Before 1.0 the request fails at once, and later after waiting half an hour.
