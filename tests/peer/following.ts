@@ -16,6 +16,11 @@ const upgrade = (scene) =>
   submit({ type: 'Upgrade', upgrade: { components: [{ componentName: targetsOf(scene.spec)[0].name, serviceVersion: '1.1.0' }] } })(scene);
 
 const SHAPES = {
+  none: two({ componentDef: 'optional', replicas: 0 }),
+  gaps: three({ instances: [big({ replicas: 2 })], offlineInstances: ['$-db-0', '$-db-big-1'] }),
+  unused: two({ instances: [big({ replicas: 0 })] }),
+  templated: two({ instances: [big({ replicas: 2 })] }),
+  sharded: part({ shards: 2 }, { replicas: 2, resources: sized('1'), instances: [owning] }),
   flat: three({ flatInstanceOrdinal: true, instances: [big()] }),
   ranged: three({ instances: [big({ ordinals: range(8, 12) })] }),
   numbered: two({ ordinals: range(5, 9) }),
@@ -37,6 +42,8 @@ const crossed = Object.entries(SHAPES).flatMap(([shape, spec]) =>
 export const FOLLOWING_CORNERS = {
   ...Object.fromEntries(crossed),
   'follow-hot-disk': [hot({ volumeClaimTemplates: [claim('data')] }), expand],
+  'follow-named-disk': [two({ volumeClaimTemplates: [claim('data', { persistentVolumeClaimName: 'disk-$' })] }), expand],
+  'follow-second': [three({ instances: [owning, { ...owning, name: 'huge' }] }), resize({ instances: [big(sized('3')), { name: 'huge', ...sized('4') }] })],
   'follow-pinned': [two({ instances: [big({ compDef: 'plain', serviceVersion: '1.0.0' })] }), upgrade],
   'follow-pinned-alike': [two({ instances: [big({ compDef: 'plain', serviceVersion: '1.1.0' })] }), upgrade],
   'follow-image': [two({ instances: [big({ image: 'registry.example/own:1' })] }), upgrade],
