@@ -22,6 +22,8 @@ pub(crate) struct Rules {
     pub checks_repeated_names: bool,
     /// Whether a request waits for every pod that it names to come online, even one that the count does not reach.
     pub awaits_named_pods: bool,
+    /// Whether a request that is no scale ends only once some pod is done, and so never on a component with none.
+    pub awaits_some_pod: bool,
     /// Whether a request outside the limits fails, instead of being written to the Cluster.
     pub fails_outside_limits: bool,
     /// Whether a request that changes the replicas of a sharding is held to the limits on its shards.
@@ -63,6 +65,8 @@ pub(crate) struct Rules {
     pub lingers_when_dropped: bool,
     /// Whether a stopped workload keeps its old spec, and is started with it.
     pub freezes_while_stopped: bool,
+    /// Whether a component of no replicas is Running again once it is started.
+    pub starts_without_pods: bool,
     /// Whether a definition without a `podManagementPolicy` takes it from its `updateStrategy`.
     pub manages_pods_as_it_updates: bool,
 
@@ -87,6 +91,8 @@ pub(crate) struct Rules {
     pub switches_over_in_rollouts: bool,
     /// Whether a rollout's `replicas` or `partition` is all the pods that it updates, and not a batch.
     pub partitions_rollouts: bool,
+    /// Whether that limit also holds back updates that interrupt no pod, such as a new label.
+    pub limits_quiet_updates: bool,
     /// Whether a percentage in a rollout's `replicas` or `partition` is rounded up.
     pub rounds_partition_up: bool,
     /// Whether an instance template's `schedulingPolicy` is merged into the component's, instead of replacing it.
@@ -137,6 +143,7 @@ const V0_7: Rules = Rules {
     infers_for_shardings: true,
     checks_repeated_names: false,
     awaits_named_pods: false,
+    awaits_some_pod: false,
     fails_outside_limits: false,
     mistakes_replicas_for_shards: false,
     rewrites_new_requests: true,
@@ -157,6 +164,7 @@ const V0_7: Rules = Rules {
     makes_claims_ahead: true,
     lingers_when_dropped: false,
     freezes_while_stopped: false,
+    starts_without_pods: true,
     manages_pods_as_it_updates: true,
     retains_when_scaled: false,
     retains_when_deleted: false,
@@ -168,6 +176,7 @@ const V0_7: Rules = Rules {
     has_upgrade_policy: false,
     switches_over_in_rollouts: false,
     partitions_rollouts: true,
+    limits_quiet_updates: false,
     rounds_partition_up: false,
     merges_scheduling: true,
     gives_agent_env: false,
@@ -179,6 +188,7 @@ const V0_8: Rules = Rules { since: [0, 8, 0], replica_limits: LimitRule::Declare
 const V0_9_0: Rules = Rules {
     since: [0, 9, 0],
     has_sides: true,
+    awaits_some_pod: true,
     mistakes_zero_requests: true,
     removes_workloads: true,
     crashes_without_shards: true,
@@ -212,6 +222,7 @@ const V1_0_0: Rules = Rules {
     makes_claims_ahead: false,
     lingers_when_dropped: true,
     freezes_while_stopped: true,
+    starts_without_pods: false,
     manages_pods_as_it_updates: false,
     retains_when_scaled: true,
     retains_when_deleted: true,
@@ -220,6 +231,7 @@ const V1_0_0: Rules = Rules {
     has_upgrade_policy: true,
     switches_over_in_rollouts: true,
     partitions_rollouts: false,
+    limits_quiet_updates: true,
     merges_scheduling: false,
     gives_agent_env: true,
     keeps_label_values: false,
@@ -239,6 +251,7 @@ const V1_0_2: Rules = Rules {
     hangs_on_orphans: true,
     disowns_retained_claims: true,
     resizes_by_ordinals: true,
+    awaits_some_pod: false,
     ..V1_0_1
 };
 const V1_1: Rules = Rules {
@@ -255,6 +268,7 @@ const V1_1: Rules = Rules {
 const MAIN: Rules = Rules {
     since: [1, 2, 0],
     finds_shard_of_pod: true,
+    starts_without_pods: true,
     rounds_partition_up: true,
     restarts_on_config_marks: false,
     ..V1_1

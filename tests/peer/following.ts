@@ -2,7 +2,8 @@
 
 import { sized } from './changes.ts';
 import { claim, db, part, range, targetsOf } from './clusters.ts';
-import { ask, submit } from './steps.ts';
+import { isAlpha } from './release.ts';
+import { ask, edit, submit } from './steps.ts';
 
 const two = (fields) => db({ replicas: 2, resources: sized('1'), ...fields });
 const three = (fields) => two({ replicas: 3, ...fields });
@@ -40,11 +41,15 @@ const crossed = Object.entries(SHAPES).flatMap(([shape, spec]) =>
 );
 
 export const FOLLOWING_CORNERS = {
-  ...Object.fromEntries(crossed),
+  // 0.9 fails an expansion where it finds no claim, and a file cannot show that there is none. The plan only warns.
+  ...Object.fromEntries(crossed.filter(([name]) => !(isAlpha && name === 'follow-none-expand'))),
   'follow-hot-disk': [hot({ volumeClaimTemplates: [claim('data')] }), expand],
   'follow-named-disk': [two({ volumeClaimTemplates: [claim('data', { persistentVolumeClaimName: 'disk-$' })] }), expand],
   'follow-second': [three({ instances: [owning, { ...owning, name: 'huge' }] }), resize({ instances: [big(sized('3')), { name: 'huge', ...sized('4') }] })],
+  'follow-partition': [three({ instanceUpdateStrategy: isAlpha ? { partition: 1 } : { rollingUpdate: { replicas: 1 } } }), edit({ labels: { team: 'a' } })],
+  'follow-stale': [two({ instanceUpdateStrategy: { type: 'OnDelete' } }), edit({ stop: true }), edit({ stop: false, env: [{ name: 'A', value: 'b' }] })],
   'follow-pinned': [two({ instances: [big({ compDef: 'plain', serviceVersion: '1.0.0' })] }), upgrade],
+  'follow-pinned-apart': [two({ instances: [big({ compDef: 'plain', serviceVersion: '2.0.0' })] }), upgrade],
   'follow-pinned-alike': [two({ instances: [big({ compDef: 'plain', serviceVersion: '1.1.0' })] }), upgrade],
   'follow-image': [two({ instances: [big({ image: 'registry.example/own:1' })] }), upgrade],
   'follow-no-pod': [two({ instances: [{ ...owning, replicas: 2 }] }), resize(sized('2')), resize(sized('3'))],

@@ -77,6 +77,10 @@ impl<'v> Layers<'v> {
         amounts(&self.template["resources"], self.of_workload("resources"))
     }
 
+    pub fn updates_on_delete(&self) -> bool {
+        self.of_workload("instanceUpdateStrategy")["type"] == "OnDelete"
+    }
+
     fn uses_host_network(&self) -> bool {
         text(&self.cluster["metadata"]["annotations"][keys::HOST_NETWORK])
             .split(',')

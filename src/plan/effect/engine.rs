@@ -63,6 +63,7 @@ impl<'e> Engine<'e> {
 }
 
 pub(super) fn causes(context: &Context, before: Layers, after: Layers) -> Vec<Cause> {
+    let [before, after] = [before, after].map(|side| without_void_pin(context, side));
     let [had, has] = [before, after].map(|side| overridden(side.view, side.shard_template));
     let of_workload = compare(context, &had, &has);
     let is_pinned = |side: &Layers| {
@@ -90,6 +91,22 @@ pub(super) fn causes(context: &Context, before: Layers, after: Layers) -> Vec<Ca
     of_workload.into_iter().chain(own).collect()
 }
 
+/// An instance template's version overrides only the images that differ from its definition's own. Where none does,
+/// the pods follow their component.
+fn without_void_pin<'v>(context: &Context, mut side: Layers<'v>) -> Layers<'v> {
+    let pod = of_pod(side);
+    let engine = Engine::of(context, &pod);
+    let is_void = engine.definition.zip(engine.images(context)).is_some_and(|(definition, (offered, _))| {
+        let mut images = offered.iter().filter_map(|images| images.as_object()).flatten();
+        !offered.is_empty()
+            && images.all(|(_, image)| definition.behaviour.images.iter().any(|own| image == own))
+    });
+    if is_void && side.template["image"].is_null() {
+        side.template = &Value::Null;
+    }
+    side
+}
+
 /// The component as one of its pods has it.
 pub(super) fn of_pod(side: Layers) -> Component {
     overridden(&overridden(side.view, side.shard_template), side.template)
@@ -98,7 +115,9 @@ pub(super) fn of_pod(side: Layers) -> Component {
 impl Layers<'_> {
     /// Whether a template holds the pod to other images than its component's.
     pub fn has_own_images(self, context: &Context) -> bool {
-        let difference = || compare(context, &of_pod(self), &overridden(self.view, &Value::Null));
+        let difference = || {
+            compare(context, &of_pod(without_void_pin(context, self)), &overridden(self.view, &Value::Null))
+        };
         !self.template["image"].is_null() || difference().is_some_and(|(_, takes)| takes >= Takes::Image)
     }
 }

@@ -115,10 +115,15 @@ impl Rollout {
             .or(set.map(|set| &set.behaviour));
         self.is_guessed = behaviour.is_none();
         let policies = Policies { context, spec, behaviour, title: transition.latest.title() };
-        let mut interrupted = Vec::new();
+        let (mut interrupted, mut limited) = (Vec::new(), Vec::new());
         for update in std::mem::take(&mut self.updates) {
             let (effect, fields) = policies.apply(&update.causes, self);
             self.is_due |= effect != FieldEffect::None;
+            if effect >= FieldEffect::Restart
+                || (effect == FieldEffect::InPlace && context.rules().limits_quiet_updates)
+            {
+                limited.push(update.pods.clone());
+            }
             if effect >= FieldEffect::Restart {
                 interrupted.push((
                     update.pods,
@@ -127,15 +132,16 @@ impl Rollout {
                 ));
             }
         }
-        if self.is_due && spec.of_workload("instanceUpdateStrategy")["type"] == "OnDelete" {
+        if self.is_due && spec.updates_on_delete() {
             let message = format!(
                 "{} updates a pod only when someone deletes it, so the change waits until then",
                 policies.title
             );
             let help = "Delete the pods one at a time yourself, the leader last, or drop `instanceUpdateStrategy.type: OnDelete`.";
-            let mut due = Names::default();
-            interrupted.drain(..).for_each(|(pods, ..)| due.add(&pods));
-            self.stall = Some(Stall::new(Direction::Out, message, help).of(due));
+            let mut waiting = Names::default();
+            interrupted.drain(..).for_each(|(pods, ..)| waiting.add(&pods));
+            self.stall = Some(Stall::new(Direction::Out, message, help).of(waiting));
+            return Ok(());
         }
         for (pods, how, reason) in interrupted {
             context.budget.spend_pods(pods.len())?;
@@ -150,7 +156,7 @@ impl Rollout {
             }));
         }
         self.pods.sort_by_cached_key(|pod| turn(workload, &pod.name));
-        policies.limit(workload, self);
+        policies.limit(workload, &limited, self);
         policies.assign_waves(workload, &mut self.pods);
         Ok(())
     }
@@ -273,13 +279,12 @@ impl Policies<'_> {
         self.setting(&["replicas", "partition"], total, self.context.rules().rounds_partition_up)
     }
 
-    /// Leaves out the pods beyond a partition.
-    fn limit(&self, workload: &Workload, rollout: &mut Rollout) {
+    /// Leaves out the pods beyond a partition. `due` are the pods whose update it can hold back.
+    fn limit(&self, workload: &Workload, due: &[Layout], rollout: &mut Rollout) {
         let pods = &workload.after.layout;
         let is_limit =
             |count: &i64| *count < pods.len() && (self.context.rules().partitions_rollouts || *count == 0);
-        let Some(count) = self.partition(pods.len()).filter(is_limit).filter(|_| !rollout.pods.is_empty())
-        else {
+        let Some(count) = self.partition(pods.len()).filter(is_limit).filter(|_| !due.is_empty()) else {
             return;
         };
         if self.context.budget.spend(pods.len(), Budget::NAME_COST).is_err() {
@@ -287,12 +292,12 @@ impl Policies<'_> {
         }
         let mut all: Vec<_> = pods.pods().collect();
         all.sort_by_cached_key(|pod| turn(workload, &pod.name));
-        let first_left = turn(workload, &all[count.max(0) as usize].name);
-        let left = rollout
-            .pods
-            .split_off(rollout.pods.partition_point(|pod| turn(workload, &pod.name) < first_left));
+        let beyond = &all[count.max(0) as usize..];
+        let first_left = turn(workload, &beyond[0].name);
+        rollout.pods.truncate(rollout.pods.partition_point(|pod| turn(workload, &pod.name) < first_left));
+        let beyond = beyond.iter().map(|pod| &*pod.name);
+        let left: Names = beyond.filter(|pod| due.iter().any(|pods| pods.contains(pod))).collect();
         if !left.is_empty() {
-            let left: super::Names = left.iter().map(|pod| &*pod.name).collect();
             let message = format!(
                 "{} updates only its first {count} pods, so it stays Updating with {left} as they are",
                 self.title

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::causes::Layers;
+use super::causes::{self, Layers};
 use super::rollout::scaled;
 use super::{Names, Transition, Workload};
 use crate::api::{ClaimTemplate, Direction, MemberStrategy};
@@ -116,6 +116,7 @@ pub(super) fn find(context: &Context, transition: Transition, workload: &Workloa
         .rollout
         .stall
         .clone()
+        .or_else(|| rules.freezes_while_stopped.then(|| stale_start(context, transition, workload)).flatten())
         .or_else(|| unseen_definition(context, transition))
         .or_else(|| rules.makes_claims_ahead.then(|| claims_ahead(context, transition, workload)).flatten())
         .or_else(|| rules.hangs_on_orphans.then(|| orphans(context, transition, workload, pace)).flatten())
@@ -145,6 +146,34 @@ fn outgrown(context: &Context, transition: Transition, workload: &Workload) -> O
         Direction::Out,
         message,
         "Give the component's claim template the larger size, or upgrade to 1.1.",
+    ))
+}
+
+/// A workload is started with the spec that it was stopped with, and takes the new one from its pods' updates.
+fn stale_start(context: &Context, transition: Transition, workload: &Workload) -> Option<Stall> {
+    let (before, after) = transition.both().filter(|(before, _)| before.is_stopped)?;
+    let [had, has] = transition.objects?;
+    let sides = [
+        Layers::new(had, before, &workload.before.shard_template, ""),
+        Layers::new(has, after, &workload.after.shard_template, ""),
+    ];
+    let title = after.title();
+    if workload.after.layout.is_empty() && !context.rules().starts_without_pods {
+        let message = format!("{title} has no pod to start, so it stays Updating");
+        return Some(Stall::new(Direction::Out, message, "Give it replicas in the same edit."));
+    } else if !sides[1].updates_on_delete() {
+        return None;
+    } else if causes::between(context, sides).is_empty() {
+        let check = format!("whether {title} was changed while stopped, which `OnDelete` would hold back");
+        context.doubt(check, &[Code::MAY_NEVER_FINISH]);
+        return None;
+    }
+    let message =
+        format!("{title} starts its pods as they were, and updates them only when someone deletes them");
+    Some(Stall::new(
+        Direction::Out,
+        message,
+        "Drop `instanceUpdateStrategy.type: OnDelete`, or delete each pod once.",
     ))
 }
 

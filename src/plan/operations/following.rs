@@ -35,14 +35,19 @@ pub(super) fn stall(
     part: &Part,
     wait: Wait,
 ) -> Option<Diagnostic> {
-    let component = cluster.component(&part.component.name).filter(|component| !component.is_stopped)?;
-    let workloads = workloads::of(context, Transition::kept(part.component, component)).ok()?;
-    // The shards of one template fare alike.
-    let mut seen = IndexSet::new();
-    let awaited =
-        workloads.iter().filter(|workload| seen.insert(&*workload.shard_template)).find_map(|workload| {
-            wait(&Followed { context, entry: part.entry, component, workload, cluster: object })
-        })?;
+    let component = cluster.component(&part.component.name)?;
+    let awaited = if component.spec.shape.replicas == 0 && context.rules().awaits_some_pod {
+        "for a pod, and it has none".to_owned()
+    } else if component.is_stopped {
+        return None;
+    } else {
+        let workloads = workloads::of(context, Transition::kept(part.component, component)).ok()?;
+        // The shards of one template fare alike.
+        let mut seen = IndexSet::new();
+        let mut kinds = workloads.iter().filter(|workload| seen.insert(&*workload.shard_template));
+        let entry = part.entry;
+        kinds.find_map(|workload| wait(&Followed { context, entry, component, workload, cluster: object }))?
+    };
     let (release, title) = (context.release_title(), component.title());
     let message = format!("{release} makes the change to {title}, but then waits {awaited}");
     let help = "Edit the Cluster instead, or delete the request once its work is done.";

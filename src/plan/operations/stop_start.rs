@@ -50,7 +50,6 @@ fn plan(context: &Context, request: Request, stage: Stage, stops: bool) -> Resul
             Some(spec) if stops => spec.insert("stop".into(), true.into()),
             spec => spec.and_then(|spec| spec.shift_remove("stop")),
         };
-        // A stopped component is passed over, so this concerns only Start.
         draft.waits(part, following::by_name);
     }
     draft.finish(stage)
