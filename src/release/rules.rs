@@ -38,6 +38,8 @@ pub(crate) struct Rules {
     pub switchover_names_candidate: bool,
     /// Whether a Switchover can name a sharding, and not only one of its shards.
     pub finds_shard_of_pod: bool,
+    /// Whether a VolumeExpansion follows only the claims that pods have mounted.
+    pub finds_claims_by_pod: bool,
     /// Whether every template that a VerticalScaling entry lists gets the resources of the last.
     pub shares_last_resources: bool,
     /// Whether a VerticalScaling holds a template's pods to that template's resources, and not to the component's.
@@ -151,6 +153,7 @@ const V0_7: Rules = Rules {
     cancels_any_type: false,
     switchover_names_candidate: true,
     finds_shard_of_pod: false,
+    finds_claims_by_pod: false,
     shares_last_resources: true,
     follows_resized_templates: false,
     resizes_by_ordinals: false,
@@ -268,6 +271,7 @@ const V1_1: Rules = Rules {
 const MAIN: Rules = Rules {
     since: [1, 2, 0],
     finds_shard_of_pod: true,
+    finds_claims_by_pod: true,
     starts_without_pods: true,
     rounds_partition_up: true,
     restarts_on_config_marks: false,

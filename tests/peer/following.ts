@@ -45,6 +45,7 @@ export const FOLLOWING_CORNERS = {
   ...Object.fromEntries(crossed.filter(([name]) => !(isAlpha && name === 'follow-none-expand'))),
   'follow-hot-disk': [hot({ volumeClaimTemplates: [claim('data')] }), expand],
   'follow-named-disk': [two({ volumeClaimTemplates: [claim('data', { persistentVolumeClaimName: 'disk-$' })] }), expand],
+  'follow-new-disk': [two({ volumeClaimTemplates: [claim('log')] }), edit({ volumeClaimTemplates: [claim('log'), claim('data')] }), expand],
   'follow-second': [three({ instances: [owning, { ...owning, name: 'huge' }] }), resize({ instances: [big(sized('3')), { name: 'huge', ...sized('4') }] })],
   'follow-partition': [three({ instanceUpdateStrategy: isAlpha ? { partition: 1 } : { rollingUpdate: { replicas: 1 } } }), edit({ labels: { team: 'a' } })],
   'follow-stale': [two({ instanceUpdateStrategy: { type: 'OnDelete' } }), edit({ stop: true }), edit({ stop: false, env: [{ name: 'A', value: 'b' }] })],

@@ -11,6 +11,7 @@ use crate::diagnostic::Code;
 use crate::diagnostic::wording::{did_you_mean, listed, quoted};
 use crate::plan::assess::Accepted;
 use crate::plan::context::{Context, Refusal, refuse_if_any};
+use crate::plan::standing::running;
 
 pub(super) const TYPE: RequestType = RequestType {
     name: "VolumeExpansion",
@@ -85,21 +86,29 @@ fn plan(context: &Context, request: Request, stage: Stage) -> Result<Accepted, R
 }
 
 fn for_claims(followed: &Followed) -> Option<String> {
-    let Followed { entry, workload, .. } = followed;
-    let asked = items(&entry["volumeClaimTemplates"]);
-    let is_left_out = |wanted: &&Value| {
-        let size = Quantity::read(&wanted["storage"]);
-        !workload.after.spec.claims.iter().any(|claim| wanted["name"] == claim.name && claim.size == size)
-    };
-    match asked.iter().find(is_left_out) {
-        Some(wanted) => Some(format!(
-            "for {} to grow in {}, whose shard template has its own claim templates",
-            quoted(text(&wanted["name"])),
-            quoted(&workload.name)
-        )),
-        None if asked.is_empty() => None,
-        None => following::by_name(followed),
-    }
+    let Followed { context, entry, workload, .. } = followed;
+    items(&entry["volumeClaimTemplates"]).iter().find_map(|wanted| {
+        let (name, size) = (text(&wanted["name"]), Quantity::read(&wanted["storage"]));
+        let cause =
+            if !workload.after.spec.claims.iter().any(|claim| claim.name == name && claim.size == size) {
+                "whose shard template has its own claim templates"
+            } else if context.rules().finds_claims_by_pod && is_unmounted(followed, name) {
+                "whose pods are older than that claim template and have not mounted it"
+            } else {
+                return following::by_name(followed);
+            };
+        Some(format!("for {} to grow in {}, {cause}", quoted(name), quoted(&workload.name)))
+    })
+}
+
+fn is_unmounted(Followed { context, workload, .. }: &Followed, name: &str) -> bool {
+    let is_claim = |volume: &Value| volume["name"] == name && volume["persistentVolumeClaim"].is_object();
+    running::supplied(context, &workload.after.layout).into_iter().any(|pod| {
+        let object = context.input.zip(pod.document).map(|(input, document)| input.whole_object(document));
+        let volumes = object.and_then(|object| object["spec"]["volumes"].as_array());
+        !context.memory.touched_pods.contains(&pod.name)
+            && volumes.is_some_and(|volumes| !volumes.iter().any(is_claim))
+    })
 }
 
 /// Before 1.0 the request fails at once, and later after waiting half an hour.
