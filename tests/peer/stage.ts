@@ -26,19 +26,29 @@ export class Stage {
     const stage = new Stage();
     stage.mode = mode;
     stage.sandbox = await Sandbox.start({ crds: managerCrds(), audit: mode === 'fenced', protectClaims: true });
-    stage.client = stage.sandbox.client;
-    stage.kubelet = new Kubelet(stage.client);
-    stage.mirror = await Mirror.start(stage.client, (...change) => stage.kubelet.notice(...change));
-    stage.fields = await stage.#readFields();
-    [stage.manager] = await Promise.all([startManager(stage.sandbox, { operations: mode !== 'exclusive' }), startCollector(stage.sandbox)]);
-    await stage.#define();
-    if (mode === 'fenced') {
-      await stage.sandbox.kubectl(['create', '-f', FENCE]);
-      await stage.untilFence(true);
+    try {
+      await stage.#setUp(mode);
+    } catch (error) {
+      // Servers left running would keep the test file from ending.
+      await stage.sandbox.stop();
+      throw error;
     }
-    if (mode) stage.controller = await startController(stage.sandbox, ['--mode', mode, '--release', RELEASE, '--allow-untested-release']);
-    stage.pulse = await Pulse.start(stage);
     return stage;
+  }
+
+  async #setUp(mode) {
+    this.client = this.sandbox.client;
+    this.kubelet = new Kubelet(this.client);
+    this.mirror = await Mirror.start(this.client, (...change) => this.kubelet.notice(...change));
+    this.fields = await this.#readFields();
+    [this.manager] = await Promise.all([startManager(this.sandbox, { operations: mode !== 'exclusive' }), startCollector(this.sandbox)]);
+    await this.#define();
+    if (mode === 'fenced') {
+      await this.sandbox.kubectl(['create', '-f', FENCE]);
+      await this.untilFence(true);
+    }
+    if (mode) this.controller = await startController(this.sandbox, ['--mode', mode, '--release', RELEASE, '--allow-untested-release']);
+    this.pulse = await Pulse.start(this);
   }
 
   /** The fields that this release has on a component, an instance template (`instances.`) and a sharding (`shardings.`). */
