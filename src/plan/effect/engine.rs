@@ -66,9 +66,6 @@ pub(super) fn causes(context: &Context, before: Layers, after: Layers) -> Vec<Ca
     let [before, after] = [before, after].map(|side| without_void_pin(context, side));
     let [had, has] = [before, after].map(|side| overridden(side.view, side.shard_template));
     let of_workload = compare(context, &had, &has);
-    let is_pinned = |side: &Layers| {
-        ["compDef", "serviceVersion", "image"].iter().any(|key| !side.template[key].is_null())
-    };
     if !is_pinned(&before) && !is_pinned(&after) {
         return Vec::from_iter(of_workload);
     }
@@ -91,9 +88,16 @@ pub(super) fn causes(context: &Context, before: Layers, after: Layers) -> Vec<Ca
     of_workload.into_iter().chain(own).collect()
 }
 
+fn is_pinned(side: &Layers) -> bool {
+    ["compDef", "serviceVersion", "image"].iter().any(|key| !side.template[key].is_null())
+}
+
 /// An instance template's version overrides only the images that differ from its definition's own. Where none does,
 /// the pods follow their component.
 fn without_void_pin<'v>(context: &Context, mut side: Layers<'v>) -> Layers<'v> {
+    if !is_pinned(&side) || !side.template["image"].is_null() {
+        return side;
+    }
     let pod = of_pod(side);
     let engine = Engine::of(context, &pod);
     let is_void = engine.definition.zip(engine.images(context)).is_some_and(|(definition, (offered, _))| {
@@ -101,7 +105,7 @@ fn without_void_pin<'v>(context: &Context, mut side: Layers<'v>) -> Layers<'v> {
         !offered.is_empty()
             && images.all(|(_, image)| definition.behaviour.images.iter().any(|own| image == own))
     });
-    if is_void && side.template["image"].is_null() {
+    if is_void {
         side.template = &Value::Null;
     }
     side
