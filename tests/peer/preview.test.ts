@@ -13,7 +13,7 @@ import { Stage } from './stage.ts';
 
 const { PEER_SAVE, PEER_REPLAY } = process.env;
 
-const AT_LEAST = { counts: 200, changes: 300, following: 5 };
+const AT_LEAST = { counts: 200, changes: 300, following: 40 };
 
 for (const [set, minimum] of Object.entries(AT_LEAST)) {
   test(`KubeBlocks ${RELEASE} makes ${set} as the preview said`, { skip: !PEER_REPLAY && skip }, async (t) => {
